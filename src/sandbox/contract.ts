@@ -64,12 +64,15 @@ export type Sighting = { host: string; place: string; text: string };
 /** Every host has a BusyBox here, whatever its image, for root alone. */
 export const HOST_BUSYBOX = '/.channel/busybox';
 export const MAX_READ_BYTES = 16 << 20;
+export const MAX_LOG_BYTES = 1 << 20;
 
 export interface Host extends CommandRunner {
   readonly name: string;
   readonly layout: HostLayout;
   /** The service's exit status, once it has exited. */
   serviceStatus(): Promise<number | undefined>;
+  /** What the service has printed so far, even once it has exited. Beyond `MAX_LOG_BYTES`, the start and the end. */
+  serviceLog(): Promise<string>;
   /** Runs a script of the harness's own as root, with `HOST_BUSYBOX` as `$0`, so it works on any image. */
   shell(text: string, args?: readonly string[], options?: ExecOptions): Promise<ExecResult>;
   /** The content is never in a process list. */

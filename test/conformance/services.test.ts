@@ -68,6 +68,13 @@ describe.each(SUBJECTS)('$name', ({ isolation }) => {
       await expect(box.started(layoutOf({ web }))).rejects.toThrow(message);
     });
 
+    test('keeps the whole log of a service that has exited', async () => {
+      const range = await box.deploy(layoutOf({ web: { ...WEB, command: sh('seq 5000; echo broken >&2; exit 3') } }));
+      await expect(range.startServices()).rejects.toThrow('exited with status 3');
+      const numbers = Array.from({ length: 5000 }, (_, index) => `${index + 1}\n`).join('');
+      expect(await range.host('web').serviceLog()).toBe(`${numbers}broken\n`);
+    });
+
     test('notices a service that fails while another is still starting', async () => {
       const range = await box.deploy(
         layoutOf({

@@ -91,7 +91,7 @@ export function acrossByteStream(isolation: Isolation): Isolation {
       const hostOf = (layout, handle: number): Host => ({
         name: layout.name,
         layout,
-        ...methods(handle, 'serviceStatus writeFile readFile'),
+        ...methods(handle, 'serviceStatus serviceLog writeFile readFile'),
         exec: (argv, { signal, ...options }: ExecOptions = {}) => call(handle, 'exec', [argv, options], signal),
         shell: (text, args, { signal, ...options }: ExecOptions = {}) =>
           call(handle, 'shell', [text, args, options], signal),

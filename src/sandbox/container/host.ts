@@ -14,7 +14,7 @@ import {
 import { sha256 } from '../../hashing/content-id.js';
 import type { UnpackedImage } from '../../images/image.js';
 import { healthcheckOf, startArgv, variablesOf } from '../../images/image-defaults.js';
-import { errorOf, HOST_BUSYBOX, type Host, MAX_READ_BYTES } from '../contract.js';
+import { errorOf, HOST_BUSYBOX, type Host, MAX_LOG_BYTES, MAX_READ_BYTES } from '../contract.js';
 import { type Account, findAccount, ROOT } from './accounts.js';
 import type { ResidentShell } from './resident/resident-shell.js';
 import { type Invocation, runToEnd, runWithin } from './resident/run-to-end.js';
@@ -44,7 +44,7 @@ export class ContainerHost implements Host {
   /** Whether root is the only user that the range has. */
   readonly isSingleId: boolean;
   readonly #resident: ResidentShell;
-  readonly #log = new CappedOutput(LOG_BYTES);
+  readonly #log = new CappedOutput(MAX_LOG_BYTES);
   readonly #accounts = new Map<string, Account>();
   readonly #knownAccounts: Map<string, Account>;
   /** Names the files of a background host, until a command runs that could change them. */
@@ -61,9 +61,9 @@ export class ContainerHost implements Host {
     this.isSingleId = parts.isSingleId;
   }
 
-  /** The start and the end of what the service has printed. */
+  /** The end of what the service has printed. */
   get log(): string {
-    return this.#log.text();
+    return this.#log.text().slice(-LOG_BYTES);
   }
 
   /** Empty for a host that runs no service. */
@@ -132,6 +132,10 @@ export class ContainerHost implements Host {
 
   async serviceStatus(): Promise<number | undefined> {
     return this.exitStatus;
+  }
+
+  async serviceLog(): Promise<string> {
+    return this.#log.text();
   }
 
   async startService(): Promise<void> {
