@@ -31,6 +31,8 @@ export interface JobOptions {
   queueWait?: number;
   /** Stops the call, which then rejects with the signal's reason. What was finished is kept. */
   signal?: AbortSignal;
+  /** Starts no more work, and lets what is under way finish. If any is left, the call rejects with this signal's reason. */
+  drain?: AbortSignal;
 }
 
 type JsonValue = string | number | boolean | null | JsonValue[] | { [key: string]: JsonValue };

@@ -16,26 +16,35 @@ export function queueSettingsOf({ surroundings }: Session, url: string, caFile: 
 /** The local pool, or the queue, whose code is loaded only when it is asked for. */
 export async function openJobs(
   session: Session,
-  { jobs: concurrency, queue, queueCa, queueWait: waitSeconds }: JobRequest,
+  { jobs: concurrency, queue, queueCa, queueWait: waitSeconds, drain }: JobRequest,
   signal: AbortSignal,
   localConcurrency = defaultConcurrency(),
 ): Promise<JobRunner & AsyncDisposable> {
   if (queue !== undefined) {
     const { queueRunner } = await import('../jobs/queue/queue-runner.js');
-    const parts = { kinds, signal, concurrency, waitSeconds, progress: session.surroundings.progress };
+    const parts = { kinds, signal, drain, concurrency, waitSeconds, progress: session.surroundings.progress };
     return queueRunner(queueSettingsOf(session, queue, queueCa), parts);
   }
   if (queueCa !== undefined || waitSeconds !== undefined)
     throw new InputError('--queue-ca and --queue-wait need --queue');
-  return { ...localPool(kinds, concurrency ?? localConcurrency, signal), async [Symbol.asyncDispose]() {} };
+  return { ...localPool(kinds, concurrency ?? localConcurrency, signal, drain), async [Symbol.asyncDispose]() {} };
 }
 
-/** What a workflow that deploys is handed. `stop` follows the request's signal, and a workflow may abort it too. */
+/** Aborts when `signal` does, until it is disposed of. */
+function follower(signal: AbortSignal | undefined): AbortController & Disposable {
+  const controller = new AbortController();
+  const passOn = (): void => controller.abort(signal?.reason);
+  if (signal?.aborted) passOn();
+  signal?.addEventListener('abort', passOn);
+  return Object.assign(controller, { [Symbol.dispose]: () => signal?.removeEventListener('abort', passOn) });
+}
+
+/** What a workflow that deploys is handed. `stop` and `drain` follow the request's signals, and it may abort them too. */
 export async function openParts(
   session: Session,
   request: JobRequest,
   { localConcurrency, connect }: { localConcurrency?: number; connect?: Connect | undefined } = {},
-): Promise<WorkflowParts & AsyncDisposable & { stop: AbortController }> {
+): Promise<WorkflowParts & AsyncDisposable & { stop: AbortController; drain: AbortController }> {
   const { workspace } = session;
   const { env, progress, adapters } = session.surroundings;
   const { signal } = request;
@@ -43,15 +52,12 @@ export async function openParts(
   if (request.queue !== undefined && adapters?.length)
     throw new InputError('a custom objective adapter cannot travel to a worker. Leave out the queue.');
   const sandbox = await openSandbox(workspace, env);
-  const stop = new AbortController();
-  const passOn = (): void => stop.abort(signal?.reason);
-  if (signal?.aborted) passOn();
-  signal?.addEventListener('abort', passOn);
-  const jobs = await openJobs(session, request, stop.signal, localConcurrency);
+  const [stop, drain] = [follower(signal), follower(request.drain)];
+  const jobs = await openJobs(session, { ...request, drain: drain.signal }, stop.signal, localConcurrency);
   return {
-    ...{ workspace, sandbox, adapters, jobs, progress, stop, connect, signal: stop.signal },
+    ...{ workspace, sandbox, adapters, jobs, progress, stop, drain, connect, signal: stop.signal },
     async [Symbol.asyncDispose]() {
-      signal?.removeEventListener('abort', passOn);
+      for (const controller of [stop, drain]) controller[Symbol.dispose]();
       await jobs[Symbol.asyncDispose]();
     },
   };

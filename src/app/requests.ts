@@ -13,5 +13,7 @@ export const JobRequest = z.strictObject({
   queueCa: z.string().optional(),
   queueWait: z.number().positive().optional(),
   signal: Signal,
+  /** Once it fires no more jobs start, and those under way finish. */
+  drain: Signal,
 });
 export type JobRequest = z.infer<typeof JobRequest>;

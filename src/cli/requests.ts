@@ -7,7 +7,7 @@ import { interruptible } from './interruption.js';
 import { givenModelSettings, type ModelSettingOptions } from './model-options.js';
 import type { GlobalOptions } from './options.js';
 
-export type JobOptions = GlobalOptions & Omit<JobRequest, 'signal'>;
+export type JobOptions = GlobalOptions & Omit<JobRequest, 'signal' | 'drain'>;
 export type RoleOptions = JobOptions & ModelSettingOptions & { model?: string };
 
 export interface EvalOptions extends JobOptions, ModelSettingOptions {

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { scratchFolder, writeFiles } from '../../test/support/ranges.js';
 import { cgroupLimits } from './capacity.js';
@@ -45,7 +46,7 @@ describe('the size of the pool', () => {
 /** A batch of functions, named by their place, and all that is published of it. */
 function batchOf(items) {
   const said = [];
-  const progress = { begin() {}, advance: (line, state) => said.push([line, state]) };
+  const progress = { begin() {}, advance: (line, state) => said.push([line, state]), note: (line) => said.push(line) };
   const nameOf = (item) => `job-${items.indexOf(item)}`;
   return { said, batch: { title: 'Working', progress, nameOf, each: (item) => item(), lineOf: (line) => line } };
 }
@@ -68,6 +69,43 @@ test('each item that was started has one final state, and no other has any', asy
     ['job-3: failed', 'failed'],
     ['job-2: stopped', 'stopped'],
   ]);
+});
+
+describe('a drain', () => {
+  function drained() {
+    const [drain, stored, folder] = [new AbortController(), [], scratchFolder()];
+    const work = async (id) => {
+      drain.abort(new Error('paused'));
+      return sleep(20, id);
+    };
+    const pool = localPool(async () => ({ prepare: async (id) => () => work(id) }), 2, undefined, drain.signal);
+    const job = (id) =>
+      pool.perform({ id, input: id }, { folder, committed() {}, commit: async (id) => stored.push(id) });
+    const later = (id) => once(drain.signal, 'abort').then(() => job(id));
+    return { pool, job, later, stored };
+  }
+
+  test('stores the job under way, starts no other, fails none, and says what is left', async () => {
+    const { pool, job, later, stored } = drained();
+    const items = [() => job('a'), () => later('b'), () => job('c')];
+    const { said, batch } = batchOf(items);
+    await expect(pool.runAll(items, { ...batch, onFailure: () => said.push('failure') })).rejects.toThrow('paused');
+    expect(stored).toEqual(['a']);
+    expect(said).toEqual([['job-1: stopped', 'stopped'], [1, 'done'], 'Working: 2 of 3 left to do.']);
+  });
+
+  test("waits for an item's first job when its second is turned away", async () => {
+    const { pool, job, later, stored } = drained();
+    const items = [() => Promise.all([job('a'), later('b')])];
+    await expect(pool.runAll(items, batchOf(items).batch)).rejects.toThrow('paused');
+    expect(stored).toEqual(['a']);
+  });
+
+  test('that leaves nothing undone is no interruption', async () => {
+    const { pool, job } = drained();
+    const items = [() => job('a')];
+    expect(await pool.runAll(items, batchOf(items).batch)).toEqual([1]);
+  });
 });
 
 test('more items start when the width grows, though none has ended', async () => {

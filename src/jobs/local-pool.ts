@@ -22,6 +22,6 @@ async function carryOut<Stored>({ job, kind, origin, refusal }: ClaimedJob<Store
   return origin.commit(await work((result) => refusal.keep(result)).catch((error) => refusal.recoverFrom(error)));
 }
 
-export function localPool(kinds: JobKinds, concurrency: number, signal?: AbortSignal): JobRunner {
-  return jobRunner({ kinds, isRemote: false, width: () => concurrency, signal, carryOut });
+export function localPool(kinds: JobKinds, concurrency: number, signal?: AbortSignal, drain?: AbortSignal): JobRunner {
+  return jobRunner({ kinds, isRemote: false, width: () => concurrency, signal, drain, carryOut });
 }

@@ -22,6 +22,8 @@ interface RunnerParts {
   /** How many items may be under way. It may change as they run. */
   width(): number;
   signal?: AbortSignal | undefined;
+  /** Once it fires no more items or jobs start, and those under way finish. */
+  drain?: AbortSignal | undefined;
   /** Has the job worked on, and commits its result. */
   carryOut<Stored>(claimed: ClaimedJob<Stored>): Promise<Stored>;
 }
@@ -29,23 +31,30 @@ interface RunnerParts {
 async function runAll<Item, Result>(
   items: readonly Item[],
   batch: Batch<Item, Result>,
-  { width, signal }: RunnerParts,
+  { width, signal, drain }: RunnerParts,
+  underWay: ReadonlySet<Promise<unknown>>,
 ): Promise<Result[]> {
   const { progress } = batch;
   const results: Result[] = [];
   const failures: unknown[] = [];
+  let left = 0;
   const start = async (item: Item, index: number): Promise<void> => {
     if (signal?.aborted) failures.push(signal.reason);
-    if (failures.length > 0) return;
+    if (drain?.aborted) left++;
+    if (failures.length > 0 || drain?.aborted) return;
     try {
       const result = await batch.each(item);
       results[index] = result;
       const line = batch.lineOf(result, item);
       progress.advance(line ?? `${batch.nameOf(item)}: stopped`, line === undefined ? 'stopped' : 'done');
     } catch (error) {
-      const state = signal?.aborted ? 'stopped' : 'failed';
-      failures.push(error);
-      batch.onFailure?.(error);
+      const isLeft = drain?.aborted && error === drain.reason;
+      const state = isLeft || signal?.aborted ? 'stopped' : 'failed';
+      if (isLeft) left++;
+      else {
+        failures.push(error);
+        batch.onFailure?.(error);
+      }
       progress.advance(`${batch.nameOf(item)}: ${state}`, state);
     }
   };
@@ -54,26 +63,37 @@ async function runAll<Item, Result>(
   const recount = setInterval(() => Object.assign(limit, { concurrency: width() }), RECOUNT_MS).unref();
   await Promise.allSettled(items.map((item, index) => limit(start, item, index)));
   clearInterval(recount);
+  // An item with several jobs ends as soon as one of them is turned away.
+  if (left > 0) await Promise.allSettled(underWay);
   if (failures.length > 0) throw failures[0];
+  if (left > 0) {
+    progress.note(`${batch.title}: ${left} of ${items.length} left to do.`);
+    throw drain?.reason;
+  }
   return results;
 }
 
 export function jobRunner(parts: RunnerParts): JobRunner {
-  const { kinds, isRemote, signal, carryOut } = parts;
+  const { kinds, isRemote, signal, drain, carryOut } = parts;
+  const underWay = new Set<Promise<unknown>>();
+  const unwanted = AbortSignal.any([signal, drain].filter((one) => one !== undefined));
   return {
     isRemote,
-    runAll: (items, batch) => runAll(items, batch, parts),
+    runAll: (items, batch) => runAll(items, batch, parts, underWay),
     // It waits while another command on this machine has the same job, and takes that command's result if it stored
     // one. Jobs with the same subject take turns too, since the first may be refused.
     async perform(job, origin) {
       const kind = await kinds(job.kind);
       const name = job.subject ? refusalIdOf({ kind: job.kind, ...job.subject }) : job.id;
-      return whileLocked({ folder: origin.folder, name, signal }, async () => {
+      const performed = whileLocked({ folder: origin.folder, name, signal: unwanted }, async () => {
         const stored = origin.committed();
         if (stored !== undefined) return stored;
+        drain?.throwIfAborted();
         using refusal = new KeptRefusal(job, kind, origin.folder);
         return await carryOut({ job, kind, origin, refusal });
       });
+      underWay.add(performed);
+      return performed.finally(() => underWay.delete(performed));
     },
   };
 }

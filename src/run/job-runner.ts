@@ -56,7 +56,7 @@ export interface JobRunner {
   readonly isRemote: boolean;
   /**
    * Calls `each` on this machine, several at a time and in order, publishes how each ended, and returns the results in
-   * order. After a failure or a stop it starts no more, waits for those under way, and throws.
+   * order. After a failure, a stop or a drain it starts no more, waits for those under way, and throws.
    */
   runAll<Item, Result>(items: readonly Item[], batch: Batch<Item, Result>): Promise<Result[]>;
   /** Has one job done and commits it. It is called within `runAll`, which bounds how many are under way. */

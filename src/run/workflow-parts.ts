@@ -10,6 +10,8 @@ export interface WorkflowParts extends Pick<RangeParts, 'adapters'>, Partial<Omi
   sandbox: Sandbox;
   jobs: JobRunner;
   progress: Progress;
+  /** Aborting it starts no more jobs and lets those under way finish. If any are left, `runAll` throws its reason. */
+  drain?: AbortController;
 }
 
 export function siteOf(parts: Omit<WorkflowParts, 'jobs'>): Site & { ranges: RangeSite } {

@@ -20,10 +20,14 @@ async function coordinator({
   waitSeconds = 120,
   note = (_line) => {},
   kind = { result: z.number() },
+  drain = undefined,
 } = {}) {
   const workspace = await Workspace.create(scratchFolder());
   const signal = new AbortController().signal;
-  const runner = await queueRunner({ url }, { kinds: async () => kind, progress: { note }, signal, waitSeconds });
+  const runner = await queueRunner(
+    { url },
+    { kinds: async () => kind, progress: { note }, signal, drain, waitSeconds },
+  );
   onTestFinished(() => runner[Symbol.asyncDispose]());
   const commits = [];
   const perform = (input = {}, overrides = {}) =>
@@ -60,6 +64,37 @@ test('of two results for one job, only the earlier is committed', async () => {
   actAsWorker(async (job) => redis.hset(keysOf(job).replies, { 2: await doneWith(22), 1: await doneWith(11) }));
   await perform();
   expect(commits).toEqual([11]);
+});
+
+test('a drain withdraws a job that no worker has begun', async () => {
+  const drain = new AbortController();
+  const { perform } = await coordinator({ drain: drain.signal });
+  const waiting = () => redis.llen(`${PREFIX}:${QUEUE}:wait`);
+  const performed = perform();
+  await eventually(async () => expect(await waiting()).toBe(1));
+  drain.abort(new Error('paused'));
+  await expect(performed).rejects.toThrow('paused');
+  expect(await waiting()).toBe(0);
+});
+
+test('a drain leaves a job with the worker that has begun it, and commits its result', async () => {
+  const drain = new AbortController();
+  const { perform, commits } = await coordinator({ drain: drain.signal });
+  let state;
+  actAsWorker(async (job) => {
+    const { working, terms, replies } = keysOf(job);
+    await redis.set(working, 'w');
+    drain.abort(new Error('paused'));
+    // The coordinator states its terms anew at each look.
+    for (const _ of [1, 2]) {
+      await redis.del(terms);
+      await eventually(async () => expect(await redis.exists(terms)).toBe(1));
+    }
+    ({ state } = JSON.parse(await redis.get(terms)));
+    await redis.hset(replies, '1', await doneWith(7));
+  });
+  await perform();
+  expect([state, commits]).toEqual(['wanted', [7]]);
 });
 
 test("a failure that an earlier command left is not this command's", async () => {

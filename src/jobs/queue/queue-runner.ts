@@ -10,6 +10,8 @@ interface QueueRunnerOptions {
   kinds: JobKinds;
   progress: Pick<Progress, 'note'>;
   signal: AbortSignal;
+  /** Withdraws the jobs that no worker has begun. */
+  drain?: AbortSignal | undefined;
   /** How many jobs are handed out at once. The default follows the workers that are present. */
   concurrency?: number | undefined;
   /** How long jobs wait with no Redis, or with no worker. */
@@ -19,14 +21,21 @@ interface QueueRunnerOptions {
 /** Hands jobs to workers through BullMQ, and commits their results here. Dispose of it, or the process stays. */
 export async function queueRunner(
   settings: QueueSettings,
-  { kinds, progress, signal, concurrency, waitSeconds = 120 }: QueueRunnerOptions,
+  { kinds, progress, signal, drain, concurrency, waitSeconds = 120 }: QueueRunnerOptions,
 ): Promise<JobRunner & AsyncDisposable> {
   const note = (line: string): void => progress.note(line);
   const link = await QueueLink.open(queueAddress(settings), { build: thisBuild(), waitSeconds, signal, note });
   // One to spare keeps each worker busy. More would only be paid for after a kill of this command.
   const width = (): number => concurrency ?? (link.workers.reduce((sum, { slots }) => sum + slots + 1, 0) || 1);
   return {
-    ...jobRunner({ kinds, isRemote: true, width, signal, carryOut: (job) => new QueuedJob(job, link).perform() }),
+    ...jobRunner({
+      kinds,
+      isRemote: true,
+      width,
+      signal,
+      drain,
+      carryOut: (job) => new QueuedJob(job, link, drain).perform(),
+    }),
     [Symbol.asyncDispose]: () => link[Symbol.asyncDispose](),
   };
 }

@@ -44,12 +44,13 @@ export class QueuedJob<Stored> {
   readonly #kind: RegisteredKind;
   readonly #origin: Origin<unknown, Stored>;
   readonly #link: QueueLink;
+  readonly #drain: AbortSignal | undefined;
   readonly #refusal: KeptRefusal;
   readonly #order: Order;
   readonly #key: string;
   readonly #keys: ReturnType<typeof keysOf>;
 
-  constructor({ job, kind, origin, refusal }: ClaimedJob<Stored>, link: QueueLink) {
+  constructor({ job, kind, origin, refusal }: ClaimedJob<Stored>, link: QueueLink, drain?: AbortSignal) {
     const { id, round, input } = job;
     if (Buffer.byteLength(JSON.stringify(input)) > QUEUE_LIMITS.inputBytes)
       throw new QueueError(
@@ -59,6 +60,7 @@ export class QueuedJob<Stored> {
     this.#kind = kind;
     this.#origin = origin;
     this.#link = link;
+    this.#drain = drain;
     this.#refusal = refusal;
     const workspace = folderIdentity(origin.folder);
     const subject = job.subject && sha256(`${workspace} ${refusalIdOf({ kind: job.kind, ...job.subject })}`);
@@ -113,6 +115,10 @@ export class QueuedJob<Stored> {
           answerAsks(redis, this.#key, asked, sourceOf(this.#job.input, { blobs, images: sandbox?.images })),
         );
       } else if (stopped && !this.#refusal.exists) throw stopped.reason;
+      else if (this.#drain?.aborted && !this.#refusal.exists) {
+        if (await this.#takeBack()) throw this.#drain.reason;
+        continue;
+      }
 
       const isRefused = this.#refusal.exists;
       if (isWorkedOn || (!isRefused && (await this.#isQueued()))) handOutAt = performance.now() + GRACE_MS;
@@ -122,6 +128,19 @@ export class QueuedJob<Stored> {
         handOutAt = performance.now() + GRACE_MS;
       }
     }
+  }
+
+  /** Takes a worker's place for a moment, so that none can begin the job just as it is called off. */
+  async #takeBack(): Promise<boolean> {
+    const link = this.#link;
+    const { redis } = link;
+    const { working, replies } = this.#keys;
+    if (performance.now() < link.backAt + GRACE_MS) return false;
+    if (!(await link.send(redis.set(working, link.command, 'PX', GRACE_MS, 'NX')))) return false;
+    const isUntouched = !(await link.send(redis.exists(replies)));
+    if (isUntouched) await this.#state('stopped');
+    await link.send(redis.del(working));
+    return isUntouched;
   }
 
   /** A worker tells of a refusal at once, and apart from its reply, which may never arrive. */
