@@ -13,6 +13,7 @@ import { type Revalidation, revalidate } from '../factory/studies/revalidation.j
 import { validate as validateWith } from '../factory/validate.js';
 import { NamedModel } from '../model/model-spec.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
+import { certificatesIn } from '../workspace/workspace.js';
 import { openModels, openParts } from './parts.js';
 import { JobRequest, Names } from './requests.js';
 import type { Session } from './session.js';
@@ -60,7 +61,12 @@ export interface Validation {
 export async function validate(session: Session, given: unknown): Promise<Validation> {
   const request = session.check(ValidateRequest, given, 'validate');
   const { workspace } = session;
-  const ids = new Set(request.candidates?.map((text) => workspace.candidate(text).id) ?? workspace.candidates.ids());
+  const stores = [workspace.certificates, ...(request.model ? [workspace.studyCertificates] : [])];
+  const inDoubt = new Set(stores.flatMap((store) => [...certificatesIn(store, workspace.onDamage).inDoubt]));
+  const named = request.candidates?.map((text) => workspace.candidate(text).id);
+  const ids = new Set((named ?? workspace.candidates.ids()).filter((id) => !inDoubt.has(id)));
+  if (named?.[0] && ids.size === 0)
+    throw new InputError(`${named[0]} has a damaged certificate. Remove that file, and validate the range again.`);
   const candidates = [...ids].map((id) => workspace.candidates.get(id));
   const certificates = await withParts(session, request, (parts, role) =>
     validateWith(candidates, parts, { role, again: request.again }),

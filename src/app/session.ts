@@ -4,6 +4,7 @@ import type { z } from 'zod';
 import type { CustomAdapter } from '../domain/extensions.js';
 import type { Progress } from '../domain/jobs.js';
 import { parseSettings } from '../input/parse-settings.js';
+import { notingDamage } from '../workspace/damage.js';
 import { Workspace } from '../workspace/workspace.js';
 
 /** What a door brings to every verb. */
@@ -29,7 +30,7 @@ export class Session {
   }
 
   get workspace(): Workspace {
-    this.#workspace ??= Workspace.open(this.folder);
+    this.#workspace ??= Workspace.open(this.folder, notingDamage(this.note));
     return this.#workspace;
   }
 

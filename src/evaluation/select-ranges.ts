@@ -43,22 +43,10 @@ export function stratified(ranges: readonly Range[], seed: number): Range[][] {
     .map(({ chain }) => chain);
 }
 
-/** A damaged certificate may be a rejection that replaced an acceptance, so its candidate is no range, whatever else it has. */
-function soundCertificates(workspace: Workspace, onDamage: OnDamage | undefined): Map<string, Certificate> {
-  const damaged: string[] = [];
-  const passOver: OnDamage = (error, id) => {
-    if (!onDamage) throw error;
-    damaged.push(id);
-    onDamage(error, id);
-  };
-  const all = [...workspace.currentCertificates(passOver)];
-  return new Map(all.filter(([candidate]) => !damaged.some((id) => id.startsWith(`${candidate}-`))));
-}
-
-/** With `onDamage`, a range whose certificate is damaged is left out. */
+/** A range whose certificate is damaged is left out. */
 export function selectRanges(selection: Selection, workspace: Workspace, onDamage?: OnDamage): Range[] {
   const { ranges: named, scales, scenario, sample, seed, fromHop } = selection;
-  const certificates = soundCertificates(workspace, onDamage);
+  const certificates = workspace.currentCertificates(onDamage);
   const ids =
     named?.map((text) => workspace.candidate(text).id) ??
     [...certificates.values()].filter(({ rejection }) => !rejection).map(({ candidate }) => candidate);

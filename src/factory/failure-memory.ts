@@ -42,7 +42,7 @@ export class FailureMemory {
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
-    this.#newCertificates = workspace.certificates.follow();
+    this.#newCertificates = workspace.certificates.follow(workspace.onDamage);
   }
 
   /** Call it, and then store the certificate, within `certificates.exclusively`, so that no ruling comes between. */

@@ -14,6 +14,15 @@ export function damageList(): { onDamage: (error: Error) => void; messages(): st
   return { onDamage: ({ message }) => void messages.add(message), messages: () => [...messages] };
 }
 
+/** Says of each damaged file, once, that it is left out. */
+export function notingDamage(note: (line: string) => void): OnDamage {
+  const said = new Set<string>();
+  return ({ message }) => {
+    if (!said.has(message)) note(`Left out: ${message}`);
+    said.add(message);
+  };
+}
+
 /** For `catch`: tells of damage and gives undefined, and throws anything else. */
 export function passingOver(onDamage: (error: Error) => void): (error: unknown) => undefined {
   return (error) => {

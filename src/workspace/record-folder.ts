@@ -78,24 +78,28 @@ export class RecordFolder<T extends { id: string }> {
   /** Leaves out a record that another command removes meanwhile. A damaged one throws, unless there is `onDamage`. */
   *all(onDamage?: OnDamage): Generator<T> {
     for (const id of this.ids()) {
-      let record: T | undefined;
-      try {
-        record = readRecord(this.pathOf(id), this.#schema);
-      } catch (error) {
-        if (!onDamage || !isDamage(error)) throw error;
-        onDamage(error, id);
-      }
+      const record = this.#read(id, onDamage);
       if (record) yield record;
     }
   }
 
+  #read(id: string, onDamage: OnDamage | undefined): T | undefined {
+    try {
+      return readRecord(this.pathOf(id), this.#schema);
+    } catch (error) {
+      if (!onDamage || !isDamage(error)) throw error;
+      onDamage(error, id);
+      return undefined;
+    }
+  }
+
   /** Each call of the result gives the records that are new or changed since the last, whichever command wrote them. */
-  follow(): () => T[] {
+  follow(onDamage?: OnDamage): () => T[] {
     const stamps = new Map<string, string>();
     return () =>
       this.ids().flatMap((id) => {
         const stamp = stampOf(this.pathOf(id));
-        const record = isUnchanged(stamps.get(id), stamp) ? undefined : this.find(id);
+        const record = isUnchanged(stamps.get(id), stamp) ? undefined : this.#read(id, onDamage);
         stamps.set(id, stamp);
         return record ?? [];
       });

@@ -15,7 +15,7 @@ import { FORMAT_VERSION, FormatVersion } from '../domain/names.js';
 import { RunRecord } from '../domain/run.js';
 import { createFile, OWNER_ONLY } from './atomic-file.js';
 import { blobFolder } from './blob-folder.js';
-import type { OnDamage } from './damage.js';
+import { namedElsewhere, type OnDamage } from './damage.js';
 import { RecordFolder } from './record-folder.js';
 import { RefusalLedger } from './refusal-ledger.js';
 import { storedText } from './stored-file.js';
@@ -23,6 +23,22 @@ import { parseStored } from './stored-json.js';
 import { Trajectories } from './trajectories.js';
 
 const MARKER = 'rangefactory.json';
+
+/** Known from its id alone, so also for one that cannot be read. */
+export const candidateOfCertificate = (id: string): string => id.slice(0, id.lastIndexOf('-'));
+
+/** `inDoubt` holds the candidates that have a damaged one. */
+export function certificatesIn(
+  store: Pick<RecordFolder<Certificate>, 'all'>,
+  onDamage: OnDamage,
+): { sound: Certificate[]; inDoubt: Set<string> } {
+  const inDoubt = new Set<string>();
+  const sound = store.all((error, id) => {
+    inDoubt.add(candidateOfCertificate(id));
+    onDamage(error, id);
+  });
+  return { sound: [...sound], inDoubt };
+}
 
 /** A plain folder. Users edit `environments/` and `templates/`; the rest is stored by commands. See docs/formats.md. */
 export class Workspace {
@@ -46,11 +62,14 @@ export class Workspace {
   readonly judgments: RecordFolder<Judgment>;
   readonly trajectories: Trajectories;
   readonly refusals: RefusalLedger;
+  /** Told of a damaged certificate that is passed over. */
+  readonly onDamage: OnDamage;
   readonly #atomsRead = new Map<string, Atom>();
 
-  private constructor(folder: string) {
+  private constructor(folder: string, onDamage: OnDamage) {
     const at = (name: string): string => join(folder, name);
     this.folder = folder;
+    this.onDamage = onDamage;
     this.environmentFolder = at('environments');
     this.templateFolder = at('templates');
     this.defenceFolder = at('defences');
@@ -71,12 +90,12 @@ export class Workspace {
     this.refusals = new RefusalLedger(at('refusals'));
   }
 
-  static open(folder: string): Workspace {
+  static open(folder: string, onDamage = namedElsewhere): Workspace {
     const file = join(folder, MARKER);
     if (!existsSync(file))
       throw new InputError(`${folder} is not a workspace. Run "rangefactory init" there, or name one with -C.`);
     parseStored(storedText(file), z.object({ formatVersion: FormatVersion }), { file });
-    return new Workspace(folder);
+    return new Workspace(folder, onDamage);
   }
 
   /** For commands that also work outside a workspace. */
@@ -118,9 +137,11 @@ export class Workspace {
 
   /**
    * The certificate that stands for each validated candidate. Each executor's latest ruling replaces its earlier
-   * ones, an infrastructure failure replaces no ruling, and one executor's acceptance is enough.
+   * ones, an infrastructure failure replaces no ruling, and one executor's acceptance is enough. A damaged
+   * certificate may be a rejection that replaced an acceptance, so its candidate has none, whatever else is stored.
    */
-  currentCertificates(onDamage?: OnDamage): Map<string, Certificate> {
+  currentCertificates(onDamage = this.onDamage): Map<string, Certificate> {
+    const { sound, inDoubt } = certificatesIn(this.certificates, onDamage);
     const best = (
       all: Iterable<Certificate>,
       keyOf: (one: Certificate) => string,
@@ -130,7 +151,7 @@ export class Workspace {
       return new Map([...all].sort((a, b) => (rank(a) < rank(b) ? -1 : 1)).map((one) => [keyOf(one), one]));
     };
     const latest = best(
-      this.certificates.all(onDamage),
+      sound.filter(({ candidate }) => !inDoubt.has(candidate)),
       ({ candidate, executor }) => JSON.stringify([candidate, executor]),
       ({ rejection }) => rejection?.class !== 'infrastructure',
     );
