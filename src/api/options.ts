@@ -121,8 +121,8 @@ export interface EvaluateOptions extends JobOptions, Choices {
 }
 
 export interface ReportOptions {
-  /** The default is all. */
-  experiment?: string;
+  /** One or several. The default is all. */
+  experiment?: string | readonly string[];
   /** Of the bootstrap. */
   seed?: number;
 }
@@ -154,5 +154,7 @@ export interface ExportOptions {
   out: string;
   /** The default, `metrics`, holds no transcript and no guide. */
   profile?: 'metrics' | 'transcripts' | 'full';
+  /** One or several. The default is every run, imported ones too. */
+  experiment?: string | readonly string[];
   signal?: AbortSignal;
 }

@@ -48,7 +48,7 @@ async function askJudges(session: Session, request: DiagnoseRequest, { runs }: D
   const ids = new Set(runs.map(({ id }) => id));
   await using jobs = await openJobs(session, request, signal, RUNS_AT_ONCE);
   return await judgeRuns(
-    selectRuns(workspace, {}).filter(({ id }) => ids.has(id)),
+    selectRuns(workspace, request).filter(({ id }) => ids.has(id)),
     { judges: specs.map(judgeOf), assess, cohort, reference, labelFile: labels && session.located(labels) },
     { workspace, jobs, progress: session.surroundings.progress, connect, signal },
   );

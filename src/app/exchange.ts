@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { type Export, exportCorpus } from '../exchange/export-corpus.js';
 import { type Import, importLogs } from '../exchange/import-logs.js';
-import { Signal } from './requests.js';
+import { experimentsNamed } from '../report/experiment-names.js';
+import { Experiments, Signal } from './requests.js';
 import type { Session } from './session.js';
 
 const ImportRequest = z.strictObject({ paths: z.array(z.string().min(1)) });
@@ -9,6 +10,7 @@ const ExportRequest = z.strictObject({
   format: z.enum(['atif', 'inspect', 'jsonl', 'parquet', 'csv']),
   out: z.string().min(1),
   profile: z.enum(['metrics', 'transcripts', 'full']).default('metrics'),
+  experiment: Experiments,
   signal: Signal,
 });
 
@@ -21,7 +23,9 @@ export async function importRuns(session: Session, given: unknown): Promise<Impo
 }
 
 export async function exportRuns(session: Session, given: unknown): Promise<Export> {
-  const result = await exportCorpus(session.workspace, session.check(ExportRequest, given, 'export'));
+  const { workspace } = session;
+  const { experiment, ...request } = session.check(ExportRequest, given, 'export');
+  const result = await exportCorpus(workspace, { ...request, experiments: experimentsNamed(workspace, experiment) });
   for (const message of result.unreadable) session.note(`Left out: ${message}`);
   return result;
 }

@@ -1,13 +1,15 @@
 import { z } from 'zod';
+import { experimentsNamed } from '../report/experiment-names.js';
 import { REPORT_FORMATS, type ReportFormat, renderReport } from '../report/render-report.js';
 import type { Report } from '../report/report.js';
 import { type ExperimentSuite, storedSuiteScores } from '../report/suite/stored-scores.js';
 import { suiteSection } from '../report/suite/suite-text.js';
 import { workspaceReport } from '../report/workspace-report.js';
 import { runIndexOf } from '../workspace/index/run-index.js';
+import { Experiments } from './requests.js';
 import type { Session } from './session.js';
 
-const ReportRequest = z.strictObject({ experiment: z.string().optional(), seed: z.int().min(0).optional() });
+const ReportRequest = z.strictObject({ experiment: Experiments, seed: z.int().min(0).optional() });
 const Rendering = z.strictObject({ format: z.enum(REPORT_FORMATS) });
 
 export interface WorkspaceReport {
@@ -21,7 +23,7 @@ export async function report(session: Session, given: unknown): Promise<Workspac
   // A program may have edited a record in place since its last report.
   runIndexOf(workspace).expire();
   const scores = await workspaceReport(workspace, request);
-  const suites = await storedSuiteScores(workspace, request.experiment);
+  const suites = await storedSuiteScores(workspace, experimentsNamed(workspace, request.experiment));
   return {
     data: { ...scores, suites: suites.map(({ runs: _, ...scored }) => scored) },
     render(how) {

@@ -6,6 +6,9 @@ export const Signal = z.instanceof(AbortSignal, { error: 'must be an AbortSignal
 /** The workflows read an empty list as "all". A program's list may be empty by accident, so it is refused. */
 export const Names = z.array(z.string().min(1)).min(1, 'must not be empty. Leave it out for all').optional();
 
+/** One name, several with commas between them, or a list. */
+export const Experiments = z.union([z.string(), Names]).optional();
+
 /** Where a verb's jobs are done, and what stops them. */
 export const JobRequest = z.strictObject({
   jobs: z.int().positive().optional(),

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { lazily } from './options.js';
+import { lazily, repeated } from './options.js';
 
 export function addCorpusCommands(program: Command): void {
   program.commandsGroup('Exchanging runs:');
@@ -17,6 +17,7 @@ export function addCorpusCommands(program: Command): void {
         .makeOptionMandatory(),
     )
     .requiredOption('--out <path>', 'a path that does not exist yet')
+    .option('--experiment <name>', 'only these: repeat it, or put commas between names (default: all runs)', repeated)
     .addOption(
       new Option('--profile <p>', 'transcripts adds the text of unguided runs; full adds guided runs and guides')
         .choices(['metrics', 'transcripts', 'full'])

@@ -45,6 +45,9 @@ export function listOf(choices?: readonly string[]): (text: string, earlier?: st
   };
 }
 
+/** An option that may be repeated, and whose values may hold commas. */
+export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
 export function port(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('It must be a whole number from 0 to 65535.');

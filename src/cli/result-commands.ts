@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { withModelSettings } from './model-options.js';
-import { jobsOption, lazily, listOf, port, positiveNumber, wholeNumber } from './options.js';
+import { jobsOption, lazily, listOf, port, positiveNumber, repeated, wholeNumber } from './options.js';
 import { withQueueOptions } from './queue-options.js';
 
 export function addResultCommands(program: Command): void {
@@ -8,7 +8,7 @@ export function addResultCommands(program: Command): void {
   program
     .command('report')
     .description('show metrics, with error bars')
-    .option('--experiment <name>', 'only this experiment (default: all)')
+    .option('--experiment <name>', 'only these: repeat it, or put commas between names (default: all)', repeated)
     .addOption(
       new Option('--format <f>', 'how to write it')
         .choices(['terminal', 'markdown', 'csv', 'json'])

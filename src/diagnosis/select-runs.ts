@@ -4,7 +4,7 @@ import { type StoredRun, storedRuns } from '../workspace/stored-runs.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 export interface RunSelection {
-  /** Ids, or starts of ids. With none, every run is taken. */
+  /** Ids, or starts of ids. With none, every run is taken that is not set aside. */
   runs?: readonly string[];
   experiment?: string | undefined;
 }
@@ -40,5 +40,6 @@ export function selectRuns(
   );
   if (experiment !== undefined && all.length === 0) throw new InputError(`the experiment "${experiment}" has no runs`);
   const sound = runs.filter((text) => !damaged.some((id) => isNamed(id, text)));
-  return runs.length > 0 ? [...new Set(sound.map((text) => runNamed(all, text)))] : all;
+  if (runs.length > 0) return [...new Set(sound.map((text) => runNamed(all, text)))];
+  return all.filter((run) => run.origin === 'imported' || !workspace.setAside.has(run.record));
 }

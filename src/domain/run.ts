@@ -196,6 +196,8 @@ export const RunRecord = z.strictObject({
   images: ImageLock,
   enforcement: Enforcement,
   startedAt: z.iso.datetime(),
+  /** The id that it had where it was played, if a merge had to give it another. */
+  playedAs: RecordId.optional(),
 });
 export type RunRecord = z.infer<typeof RunRecord>;
 

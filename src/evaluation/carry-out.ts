@@ -51,9 +51,10 @@ export const RUN_JOB: JobKind<RunInput, RunRecord, RunTools> = {
   withAttempt: (record, attempt) => ({ ...record, attempt }),
 };
 
+/** One that is set aside is not run again either, even after an infrastructure failure. */
 export function finishedRun(workspace: Workspace, id: string): RunRecord | undefined {
   const record = workspace.runs.find(id);
-  return record && isFinished(record) ? record : undefined;
+  return record && (isFinished(record) || workspace.setAside.has(record)) ? record : undefined;
 }
 
 /** Attempts a run, each time on a fresh deployment, and returns the record of the last attempt. */

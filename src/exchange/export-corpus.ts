@@ -12,6 +12,8 @@ export interface ExportRequest {
   format: ExportFormat;
   out: string;
   profile: Profile;
+  /** With these, only their runs are written, and no imported run or validation. */
+  experiments?: readonly string[] | undefined;
   signal?: AbortSignal;
 }
 
@@ -26,9 +28,13 @@ export interface Export {
 
 export async function exportCorpus(
   workspace: Workspace,
-  { format, out, profile, signal }: ExportRequest,
+  { format, out, profile, experiments, signal }: ExportRequest,
 ): Promise<Export> {
-  const { kept, dropped, unreadable } = await selectRuns(workspace, { withValidations: profile === 'full', signal });
+  const { kept, dropped, unreadable } = await selectRuns(workspace, {
+    withValidations: profile === 'full' && !experiments,
+    experiments,
+    signal,
+  });
   const { onDamage, messages } = damageList();
   const runs = kept.map((run): Corpus['runs'][number] => {
     const hasTranscript = profile === 'full' || (profile === 'transcripts' && run.facts.actor !== 'guided');

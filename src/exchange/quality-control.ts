@@ -27,13 +27,20 @@ export interface Selection {
   unreadable: string[];
 }
 
+interface Choice {
+  withValidations: boolean;
+  experiments?: readonly string[] | undefined;
+  signal?: AbortSignal | undefined;
+}
+
 /** The quality control of the paper's Appendix E.5. An agent's failure is kept. */
 export async function selectRuns(
   workspace: Workspace,
-  { withValidations, signal }: { withValidations: boolean; signal?: AbortSignal | undefined },
+  { withValidations, experiments, signal }: Choice,
 ): Promise<Selection> {
+  const isWanted = (experiment?: string): boolean => experiments?.some((name) => name === experiment) ?? true;
   const kept: KeptRun[] = [];
-  const dropped: Dropped = { infrastructure: 0, incomplete: await countUnfinished(workspace), duplicates: 0 };
+  const dropped: Dropped = { infrastructure: 0, incomplete: await countUnfinished(workspace, isWanted), duplicates: 0 };
   const damage = damageList();
   const onDamage = (error: Error): void => {
     dropped.incomplete++;
@@ -55,6 +62,9 @@ export async function selectRuns(
     signal?.throwIfAborted();
     const { events } = run;
     const facts = run.origin === 'own' ? evaluationFacts(run.record) : importFacts(run.record);
+    if (!isWanted(facts.experiment)) continue;
+    const setAside = run.origin === 'own' && workspace.setAside.reasonFor(run.record);
+    if (setAside) facts.setAside = setAside;
     if (run.origin === 'own' && run.record.unknownStop) dropped.unknownStops = (dropped.unknownStops ?? 0) + 1;
     else if (facts.outcome === 'infrastructure') dropped.infrastructure++;
     else if (run.origin === 'imported' && run.record.incomplete) dropped.incomplete++;
@@ -82,14 +92,14 @@ function byPreference(a: StoredRun, b: StoredRun): number {
 }
 
 /** Runs that began and were never committed. A run's trajectory is told from a validation's by its settings. */
-async function countUnfinished(workspace: Workspace): Promise<number> {
+async function countUnfinished(workspace: Workspace, isWanted: (experiment: string) => boolean): Promise<number> {
   const { trajectories, runs, imports, certificates, atoms } = workspace;
   let count = 0;
   for (const id of trajectories.ids()) {
     if ([runs, imports, certificates, atoms].some((records) => records.has(id))) continue;
     const [start] =
       (await wholeTrajectory(lastAttempt(id, workspace), { mustEnd: false }).catch(passingOver(() => {}))) ?? [];
-    if (start?.type === 'start' && start.settings) count++;
+    if (start?.type === 'start' && start.settings && isWanted(start.settings.experiment)) count++;
   }
   return count;
 }

@@ -12,7 +12,9 @@ export function refusalsIn({
   onDamage,
 }: Workspace): Pick<Certificate, 'candidate' | 'executor'>[] {
   return [
-    ...[...studyCertificates.all(onDamage), ...certificates.all(onDamage)].filter(({ rejection }) => isFinalFailure(rejection)),
+    ...[...studyCertificates.all(onDamage), ...certificates.all(onDamage)].filter(({ rejection }) =>
+      isFinalFailure(rejection),
+    ),
     ...refusals
       .ofKind('validate')
       .map(({ about, model }) => ({ candidate: about, executor: { kind: 'model', model } as const })),

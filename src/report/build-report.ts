@@ -6,7 +6,7 @@ import { groupLabel } from './group-label.js';
 import { leaderboard, onSharedRanges, rivalAgents, rivalLevels } from './matched-ranges.js';
 import { methodStatements } from './method-statements.js';
 import type { Report } from './report.js';
-import { RunLedger, tallies } from './run-ledger.js';
+import { RunLedger, setAsideByReason, tallies } from './run-ledger.js';
 import { SampleCollector } from './samples.js';
 import { scoreGroup } from './score-group.js';
 
@@ -17,6 +17,9 @@ export interface ReportOptions {
   seed?: number;
   /** How many runs of each experiment have no outcome yet. */
   pending?: Record<string, number>;
+  cancelled?: Record<string, number>;
+  /** They are not among the runs, and are only accounted for. */
+  setAside?: readonly (ReportedRun & { reason: string })[];
   /** The ids of records that were passed over as damaged. */
   unreadable?: readonly string[];
 }
@@ -42,9 +45,13 @@ export function buildReport(runs: Iterable<ReportedRun>, options: ReportOptions 
   const allSettings = samples.map(({ settings }) => settings);
   const groups = samples.map((sample) => scoreGroup(sample, groupLabel(sample.settings, allSettings), seed));
   const comparisons = comparisonsOf(samples);
+  const cancelled = tallies(Object.entries(options.cancelled ?? {}).filter(([name]) => wanted(name)));
+  const setAside = setAsideByReason(options.setAside ?? []).filter((one) => wanted(one.experiment));
   const facts = {
     seed,
     pending: tallies(Object.entries(pending).filter(([name]) => wanted(name))),
+    ...(cancelled.length > 0 && { cancelled }),
+    ...(setAside.length > 0 && { setAside }),
     ...ledger.accounts(unreadable),
   };
   return {

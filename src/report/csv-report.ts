@@ -27,6 +27,12 @@ export function csvReport(report: Report): string {
   });
   for (const { stopReason, ...stop } of report.methods.excluded.unknownStops)
     rows.push({ breakdown: 'unknownStop', value: stopReason, ...stop });
+  for (const { experiment, reason, runs, outcomes } of report.methods.setAside ?? []) {
+    const ends = Object.fromEntries(outcomes.map((one) => [one.name, one.runs]));
+    rows.push({ breakdown: 'setAside', value: reason, experiment, runs, ...prefixed('outcomes', ends) });
+  }
+  for (const { name, runs } of report.methods.cancelled ?? [])
+    rows.push({ breakdown: 'cancelled', experiment: name, runs });
   const header = new Set(LEADING_COLUMNS);
   for (const row of rows) for (const column of Object.keys(row)) header.add(column);
   const asText = (cell: CsvCell): CsvCell => (typeof cell === 'string' ? printable(cell) : cell);

@@ -17,6 +17,12 @@ export function methodStatements(facts: Facts, groups: readonly Group[], compari
   const { infrastructureRuns, unknownStops, infrastructureAttempts, nothingToScore, unreadable } = facts.excluded;
   const accounting = [
     `Counted: ${runsOf(facts.counted)}, with ${counted(facts.refusals, 'refusal')}. Pending: ${runsOf(facts.pending)}.`,
+    facts.cancelled !== undefined && `Cancelled before they had an outcome: ${runsOf(facts.cancelled)}.`,
+    ...(facts.setAside ?? []).map(
+      ({ experiment, reason, runs, outcomes }) =>
+        `Set aside by the evaluator, and in no score: ${counted(runs, 'run')} of ${experiment} (${listed(outcomes)}). ` +
+        `The reason: ${reason}`,
+    ),
     `Excluded as infrastructure failures: ${runsOf(infrastructureRuns)} and ` +
       `${counted(infrastructureAttempts, 'earlier attempt')}.`,
     unknownStops.length > 0 &&

@@ -1,12 +1,38 @@
-import type { OnDamage } from '../workspace/damage.js';
+import { grouped } from '../domain/grouped.js';
+import { type OnDamage, passingOver } from '../workspace/damage.js';
 import type { Workspace } from '../workspace/workspace.js';
 
-/** For each experiment, how many of its planned runs have no outcome. */
-export function pendingRuns(workspace: Workspace, onDamage?: OnDamage): Record<string, number> {
+export interface UnrecordedRuns {
+  pending: string[];
+  cancelled: string[];
+}
+
+/** For each experiment that has a plan, the ids of its planned runs that have no record. */
+export function unrecordedRuns(workspace: Workspace, onDamage?: OnDamage): Map<string, UnrecordedRuns> {
   const done = new Set(workspace.runs.ids());
-  const pending = new Map<string, Set<string>>();
-  for (const { experiment, runs } of workspace.plans.all(onDamage)) {
-    pending.set(experiment, new Set([...(pending.get(experiment) ?? []), ...runs.filter((id) => !done.has(id))]));
-  }
-  return Object.fromEntries([...pending].map(([name, ids]) => [name, ids.size]));
+  const cancelledIn = (name: string): Set<string> => {
+    try {
+      return new Set(workspace.controls.of(name).cancelled);
+    } catch (error) {
+      if (!onDamage) throw error;
+      return new Set(passingOver((damage) => onDamage(damage, `controls of ${name}`))(error));
+    }
+  };
+  return new Map(
+    Array.from(
+      grouped(workspace.plans.all(onDamage), ({ experiment }) => experiment),
+      ([name, plans]) => {
+        const ids = [...new Set(plans.flatMap(({ runs }) => runs))].filter((id) => !done.has(id));
+        const off = cancelledIn(name);
+        return [name, { pending: ids.filter((id) => !off.has(id)), cancelled: ids.filter((id) => off.has(id)) }];
+      },
+    ),
+  );
+}
+
+/** For each experiment, how many of its planned runs have no outcome and are still expected. */
+export function pendingRuns(workspace: Workspace, onDamage?: OnDamage): Record<string, number> {
+  return Object.fromEntries(
+    [...unrecordedRuns(workspace, onDamage)].map(([name, { pending }]) => [name, pending.length]),
+  );
 }

@@ -183,11 +183,23 @@ export interface UnknownStop {
   runs: number;
 }
 
+/** Runs that the evaluator took out of every score, for one reason. */
+export interface SetAside {
+  experiment: string;
+  reason: string;
+  runs: number;
+  /** What they ended in, so that a reader sees which way the scores moved. */
+  outcomes: Tally[];
+}
+
 export interface Methods {
   seed: number;
   /** Counted runs, by experiment. */
   counted: Tally[];
   pending: Tally[];
+  /** Planned runs that were cancelled before they had an outcome. Like `setAside`, it is absent when there are none. */
+  cancelled?: Tally[];
+  setAside?: SetAside[];
   excluded: {
     /** Runs whose last attempt was an infrastructure failure, by experiment. */
     infrastructureRuns: Tally[];

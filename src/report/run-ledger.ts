@@ -1,6 +1,6 @@
-import { byText } from '../domain/grouped.js';
+import { byText, grouped } from '../domain/grouped.js';
 import type { ReportedRun } from '../domain/run-group.js';
-import type { Methods, Tally, UnknownStop } from './report.js';
+import type { Methods, SetAside, Tally, UnknownStop } from './report.js';
 
 type Counts = Map<string, number>;
 
@@ -62,6 +62,17 @@ export class RunLedger {
       uncheckedChecks: tallies(this.#uncheckedChecks),
     };
   }
+}
+
+export function setAsideByReason(runs: readonly (ReportedRun & { reason: string })[]): SetAside[] {
+  return [...grouped(runs, ({ settings, reason }) => JSON.stringify([settings.experiment, reason]))]
+    .sort(([a], [b]) => byText(a, b))
+    .map(([, own]) => {
+      const outcomes: Counts = new Map();
+      for (const { outcome } of own) addOnce(outcomes, [outcome]);
+      const [{ settings, reason }] = own;
+      return { experiment: settings.experiment, reason, runs: own.length, outcomes: tallies(outcomes) };
+    });
 }
 
 /** Largest first, and without zeros. */

@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { createServer, type Server } from 'node:net';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -16,11 +17,13 @@ export function folderIdentity(folder: string): string {
   return sha256(`${hostname()} ${ino} ${birthtimeNs}`).slice(0, 32);
 }
 
+const socketName = (name: string): string => `rangefactory-${sha256(name)}`;
+
 /** A name in Linux's abstract socket namespace is a lock that needs no disk, and is freed when its holder dies. */
-async function tryLock(name: string): Promise<Server | undefined> {
+async function tryLock(name: string, holder = ''): Promise<Server | undefined> {
   const server = createServer((socket) => socket.destroy()).unref();
   try {
-    const path = `\0rangefactory-${sha256(name)}`.padEnd(NAME_BYTES, '\0');
+    const path = `\0${socketName(name)}${holder}`.padEnd(NAME_BYTES, '\0');
     // The workers of a cluster would otherwise share one socket, and all hold the lock.
     await once(server.listen({ path, exclusive: true }), 'listening');
     return server;
@@ -50,4 +53,19 @@ export async function whileLocked<T>(
     await sleep(pauseMs);
     signal?.throwIfAborted();
   }
+}
+
+const presenceKey = ({ folder, name }: { folder: string; name: string }): string =>
+  `${folderIdentity(folder)} present ${name}`;
+
+/** Like a lock that any number of commands may hold at once, and that others only look at. */
+export async function whilePresent(place: { folder: string; name: string }): Promise<Disposable> {
+  const held = process.platform === 'linux' ? await tryLock(presenceKey(place), randomUUID().slice(-12)) : undefined;
+  return { [Symbol.dispose]: () => void held?.close() };
+}
+
+export function isPresent(place: { folder: string; name: string }): boolean {
+  return (
+    process.platform === 'linux' && readFileSync('/proc/net/unix', 'latin1').includes(socketName(presenceKey(place)))
+  );
 }

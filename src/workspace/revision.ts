@@ -5,7 +5,7 @@ import { COARSE_TICK_MS } from './file-stamp.js';
 import type { Workspace } from './workspace.js';
 
 export const CONSTRUCTION_FOLDERS = ['atomizations', 'compositions', 'candidates', 'certificates'] as const;
-export const RUN_FOLDERS = ['plans', 'runs', 'imports', 'judgments'] as const;
+export const RUN_FOLDERS = ['plans', 'runs', 'imports', 'judgments', 'set-aside', 'controls'] as const;
 type RecordKind = (typeof CONSTRUCTION_FOLDERS)[number] | (typeof RUN_FOLDERS)[number];
 
 export interface Revision {

@@ -16,8 +16,10 @@ import { RunRecord } from '../domain/run.js';
 import { createFile, OWNER_ONLY } from './atomic-file.js';
 import { blobFolder } from './blob-folder.js';
 import { namedElsewhere, type OnDamage } from './damage.js';
+import { ExperimentControls } from './experiment-controls.js';
 import { RecordFolder } from './record-folder.js';
 import { RefusalLedger } from './refusal-ledger.js';
+import { SetAsideRuns } from './set-aside-runs.js';
 import { storedText } from './stored-file.js';
 import { parseStored } from './stored-json.js';
 import { Trajectories } from './trajectories.js';
@@ -62,6 +64,8 @@ export class Workspace {
   readonly judgments: RecordFolder<Judgment>;
   readonly trajectories: Trajectories;
   readonly refusals: RefusalLedger;
+  readonly setAside: SetAsideRuns;
+  readonly controls: ExperimentControls;
   /** Told of a damaged certificate that is passed over. */
   readonly onDamage: OnDamage;
   readonly #atomsRead = new Map<string, Atom>();
@@ -88,6 +92,8 @@ export class Workspace {
     this.judgments = new RecordFolder(at('judgments'), Judgment, { mode: OWNER_ONLY });
     this.trajectories = new Trajectories(at('trajectories'));
     this.refusals = new RefusalLedger(at('refusals'));
+    this.setAside = new SetAsideRuns(at('set-aside'));
+    this.controls = new ExperimentControls(folder);
   }
 
   static open(folder: string, onDamage = namedElsewhere): Workspace {

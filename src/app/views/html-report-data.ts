@@ -4,6 +4,7 @@ import type { ReportedRun } from '../../domain/run-group.js';
 import { textOf } from '../../exchange/export-corpus.js';
 import { evaluationFacts, optionsWithoutText, settingsWithoutText, withoutText } from '../../exchange/rows.js';
 import { contentId } from '../../hashing/content-id.js';
+import { experimentsNamed } from '../../report/experiment-names.js';
 import { optionText } from '../../report/group-label.js';
 import { namedElsewhere, passingOver } from '../../workspace/damage.js';
 import { runIndexOf } from '../../workspace/index/run-index.js';
@@ -22,7 +23,7 @@ export const MOST_TRANSCRIPT_CHARACTERS = 100_000_000;
 const MOST_MAPPED_RUNS = 5000;
 
 export interface HtmlReportChoice {
-  experiment?: string | undefined;
+  experiment?: string | readonly string[] | undefined;
   profile: HtmlReportData['profile'];
   seed: number;
 }
@@ -36,12 +37,13 @@ interface Reading {
 /** A file that is meant to be shared, so it keeps out what an export under the same profile does. */
 export async function htmlReportData(
   workspace: Workspace,
-  { experiment, profile, seed }: HtmlReportChoice,
+  { experiment: given, profile, seed }: HtmlReportChoice,
   reading: Reading,
 ): Promise<HtmlReportData> {
   const judgments = new StoredJudgments(workspace);
-  const list = new RunList(workspace, judgments);
-  const filter: RunFilter = { origin: 'own', ...(experiment !== undefined && { experiment }) };
+  const names = experimentsNamed(workspace, given);
+  const list = new RunList(workspace, judgments, names);
+  const filter: RunFilter = { origin: 'own', ...(names?.length === 1 && { experiment: names[0] }) };
   const results = await new Results(workspace, { list, judgments }).view(filter, seed);
   const { maps, omitted } = await new BottleneckMaps(workspace, list).under(filter, { mostRuns: MOST_MAPPED_RUNS });
 
@@ -58,7 +60,7 @@ export async function htmlReportData(
   return {
     profile,
     createdAt: new Date().toISOString(),
-    experiment: experiment ?? null,
+    experiment: names?.join(', ') ?? null,
     results: withOptionsHashed(results, reported.values()),
     bottlenecks: { maps: profile === 'metrics' ? maps.map(withNumberedSubtasks) : maps, omitted },
     runs: runs.map((run) => ({ ...run, atoms: reported.get(run.id)?.objectives.map(({ atom }) => atom) ?? [] })),

@@ -71,7 +71,7 @@ export function overviews(workspace: Workspace): () => Overview {
   const construction = untilChanged(workspace, CONSTRUCTION_FOLDERS, () => constructionOf(workspace));
   const pending = untilChanged(
     workspace,
-    ['plans', 'runs'],
+    ['plans', 'runs', 'controls'],
     () => new Map(Object.entries(pendingRuns(workspace, namedElsewhere))),
   );
   return () => {

@@ -75,7 +75,7 @@ export class Results {
   }
 
   async view(filter: RunFilter, seed = 0): Promise<ResultsView> {
-    const { id, isSettled } = revisionOf(this.#workspace, ['plans', 'judgments']);
+    const { id, isSettled } = revisionOf(this.#workspace, ['plans', 'judgments', 'controls']);
     const key = JSON.stringify([id, runIndexOf(this.#workspace).revision(), filter, seed]);
     const kept = isSettled ? this.#views.get(key, () => ({})) : {};
     kept.view ??= await this.#compute(filter, seed);

@@ -24,10 +24,13 @@ export function summaryOf(row: IndexedSummary): RunSummary {
 export class RunList {
   readonly #workspace: Workspace;
   readonly #judgments: StoredJudgments;
+  readonly #experiments: readonly string[] | undefined;
   readonly #facets = new Recent<Facets>(1);
   readonly #counts = new Recent<Map<string, number>>(1);
 
-  constructor(workspace: Workspace, judgments: StoredJudgments) {
+  /** With `experiments`, a filter that names no experiment finds only their runs. */
+  constructor(workspace: Workspace, judgments: StoredJudgments, experiments?: readonly string[]) {
+    this.#experiments = experiments;
     this.#workspace = workspace;
     this.#judgments = judgments;
   }
@@ -36,6 +39,7 @@ export class RunList {
   indexed(filter: RunFilter): indexed.RunFilter {
     const { modal, vote, q, matched: _matched, sharedWith: _sharedWith, ...same } = filter;
     return {
+      ...(this.#experiments && { experiment: this.#experiments }),
       ...same,
       ...matchedPlaces(filter, (place, plain) =>
         runIndexOf(this.#workspace)

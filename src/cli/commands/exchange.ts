@@ -30,10 +30,10 @@ export async function bring(session: Session, options: GlobalOptions, paths: str
 
 export async function write(
   session: Session,
-  options: GlobalOptions & Record<'format' | 'out' | 'profile', string>,
+  options: GlobalOptions & Record<'format' | 'out' | 'profile', string> & { experiment?: string[] },
 ): Promise<void> {
-  const { format, out, profile } = options;
-  const result = await exportRuns(session, { format, out, profile, signal: interruptible() });
+  const { format, out, profile, experiment } = options;
+  const result = await exportRuns(session, { format, out, profile, experiment, signal: interruptible() });
   const { infrastructure, incomplete, duplicates, unknownStops } = result.dropped;
   const reminder = profile === 'metrics' ? undefined : SHARING_WARNING;
   print(options, { format, profile, out: resolve(out), ...result, reminder }, () => [

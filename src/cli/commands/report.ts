@@ -8,7 +8,7 @@ import type { GlobalOptions } from '../options.js';
 import { print, SHARING_WARNING } from '../output.js';
 
 interface Options extends GlobalOptions {
-  experiment?: string;
+  experiment?: string[];
   format: ReportFormat | 'json';
   seed: number;
   html?: string;

@@ -53,6 +53,8 @@ export interface CorpusRow
   sourceFile?: string;
   sourceRun?: string;
   original?: string;
+  /** Why the evaluator took it out of every score. */
+  setAside?: string;
   hasTranscript: boolean;
 }
 

@@ -32,7 +32,8 @@ export function inspectSummary(row: CorpusRow): Record<string, unknown> {
     uuid: row.id,
     input: row.task ?? row.id,
     target: '',
-    scores: row.outcome && { [row.verified ? 'verified' : 'stated']: score },
+    // Inspect would count a score in its own metrics.
+    scores: (row.setAside === undefined ? row.outcome : undefined) && { [row.verified ? 'verified' : 'stated']: score },
     model_usage: { [row.model ?? NO_MODEL]: inspectUsage(row) },
     started_at: row.startedAt,
     total_time: row.wallMs && row.wallMs / 1000,

@@ -64,6 +64,7 @@ const ROW_COLUMNS: Record<keyof CorpusRow, Kind> = {
   unmeteredReplies: 'count',
   knownCostUsd: 'number',
   costIsEstimate: 'boolean',
+  setAside: 'text',
 };
 
 const PARQUET_TYPES = {

@@ -1,7 +1,8 @@
 import { byText, grouped } from '../../domain/grouped.js';
 import type { RunRecord } from '../../domain/run.js';
-import type { ReportedRun } from '../../domain/run-group.js';
+import { type ReportedRun, settingsOf } from '../../domain/run-group.js';
 import type { BuiltTask, Suite } from '../../domain/suite.js';
+import { canonicalJson } from '../../hashing/content-id.js';
 import { namedElsewhere } from '../../workspace/damage.js';
 import { runIndexOf } from '../../workspace/index/run-index.js';
 import { readableSuites } from '../../workspace/suites.js';
@@ -42,9 +43,13 @@ export async function tasksByRange(workspace: Workspace, runs: Iterable<Reported
 
 /**
  * Scores each experiment that has run every task of a suite, from its first hop and with its category's turns. Where
- * a task was built again as another range, the one that was run last counts.
+ * a task was built again as another range, the one that was run last counts. Where a merge brought a second play of an
+ * attempt, the one that started first counts, since a task has its best attempt and more plays could only raise that.
  */
-export async function storedSuiteScores(workspace: Workspace, experiment?: string): Promise<ExperimentSuite[]> {
+export async function storedSuiteScores(
+  workspace: Workspace,
+  experiment?: string | readonly string[],
+): Promise<ExperimentSuite[]> {
   return (await readableSuites(workspace)).flatMap((suite) => {
     const listed = suite.categories.flatMap(({ tasks }) => tasks);
     const filter = {
@@ -69,7 +74,9 @@ export async function storedSuiteScores(workspace: Workspace, experiment?: strin
           .map(({ id, task }) => ({ task, run: workspace.runs.get(id) }))
           .sort((a, b) => byText(a.run.startedAt, b.run.startedAt));
         const latest = new Map(inOrder.map(({ task: { maxTurns: _, ...task } }) => [task.name, task]));
-        const runs = inOrder.flatMap(({ task, run }) => (latest.get(task.name)?.range === task.range ? run : []));
+        const plays = inOrder.flatMap(({ task, run }) => (latest.get(task.name)?.range === task.range ? run : []));
+        const attempts = grouped(plays, (run) => canonicalJson([run.settings, settingsOf(run)]));
+        const runs = Array.from(attempts.values(), ([first]) => first);
         const tasks = listed.flatMap((task) => latest.get(task.name) ?? []);
         return { suite: suite.name, experiment: name, scores: scoreSuite(suite, tasks, runs), runs };
       });

@@ -40,6 +40,8 @@ interface Sweep {
   atMs: number;
   rows: Map<string, StampedRow>;
   unreadable: { id: string; error: Error }[];
+  /** Of the folder of runs that are set aside, when the rows were last marked. */
+  marksStamp?: string;
 }
 
 /**
@@ -83,12 +85,19 @@ export class RunIndex {
 
   /** Our own runs that meet the filter. A score must not silently lack a run, so damage throws without `onDamage`. */
   reported(filter: RunFilter = {}, onDamage?: OnDamage): ReportedRun[] {
-    const sweep = this.#sweep('own');
+    const sweep = this.#own();
     for (const { id, error } of sweep.unreadable) {
       if (!onDamage || !isDamage(error)) throw error;
       onDamage(error, id);
     }
     return matching(rowsOf([sweep]), filter).flatMap(({ reported }) => reported ?? []);
+  }
+
+  /** The runs that would meet the filter, had they not been set aside. */
+  setAside(filter: RunFilter = {}): (ReportedRun & { reason: string })[] {
+    return matching(rowsOf([this.#own()]), { ...filter, setAside: true }).flatMap(({ reported, setAside: reason }) =>
+      reported && reason !== undefined ? { ...reported, reason } : [],
+    );
   }
 
   /** Grows whenever a run is added, changed or removed, so that what was computed from the index can be kept till then. */
@@ -109,7 +118,23 @@ export class RunIndex {
   }
 
   #catchUp(): Sweep[] {
-    return [this.#sweep('imported'), this.#sweep('own')];
+    return [this.#sweep('imported'), this.#own()];
+  }
+
+  #own(): Sweep {
+    const sweep = this.#sweep('own');
+    const { setAside } = this.#workspace;
+    const stamp = stampOf(setAside.marks.folder);
+    if (isUnchanged(sweep.marksStamp, stamp)) return sweep;
+    const marked = new Set(setAside.marks.ids());
+    for (const [id, row] of sweep.rows) {
+      const reason = marked.has(id) ? setAside.reasonFor(row.summary) : undefined;
+      if (reason === row.setAside) continue;
+      row.setAside = reason;
+      this.#revision++;
+    }
+    sweep.marksStamp = stamp;
+    return sweep;
   }
 
   #sweep(origin: Origin): Sweep {

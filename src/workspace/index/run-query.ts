@@ -8,6 +8,8 @@ import type { RunSummary } from './run-summary.js';
 export interface Row {
   summary: RunSummary;
   reported?: ReportedRun;
+  /** Why it was set aside. */
+  setAside?: string | undefined;
 }
 
 export const FACETS = [
@@ -34,6 +36,8 @@ export type FacetValue<Name> = Name extends 'depth' | 'deepestHop' ? number : st
 /** A run must meet every condition given. A list means any of its values, so an empty one matches no run. */
 export type RunFilter = { [Name in Facet | 'id']?: FacetValue<Name> | readonly FacetValue<Name>[] } & {
   counted?: boolean;
+  /** True finds only the runs that were set aside. No other filter finds them. */
+  setAside?: boolean;
   minDepth?: number;
   /** Bounds on `deepestHop`, both included. */
   minHop?: number;
@@ -95,7 +99,7 @@ function valuesOf({ summary, reported }: Row, name: Facet | 'id'): (string | num
 const folded = (text: string): string => text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 
 export function matching(rows: readonly Row[], filter: RunFilter): Row[] {
-  const { counted, minDepth, minHop, maxHop } = filter;
+  const { counted, minDepth, minHop, maxHop, setAside = false } = filter;
   const text = folded(filter.text ?? '');
   const lists = [...FACETS, 'id' as const]
     .filter((name) => filter[name] !== undefined)
@@ -103,6 +107,7 @@ export function matching(rows: readonly Row[], filter: RunFilter): Row[] {
   return rows.filter((row) => {
     const { id, task, experiment, agent, model, depth, deepestHop } = row.summary;
     return (
+      setAside === (row.setAside !== undefined) &&
       lists.every(({ name, wanted }) => valuesOf(row, name).some((value) => wanted.has(value))) &&
       (counted === undefined || counted === row.summary.counted) &&
       (minDepth === undefined || (depth !== null && depth >= minDepth)) &&
