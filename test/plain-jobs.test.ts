@@ -41,16 +41,16 @@ test.each([
   ['run', (model) => (queued) => evaluate(planOf(model), queued)],
 ])('a job of the kind %s survives JSON, and has an expected cost where its model has a price', async (kind, by) => {
   const job = await jobOf(by(PRICED));
-  expect(job).toMatchObject({ kind, expectedCostUsd: 2 });
+  expect(job).toMatchObject({ kind, outlay: { assumed: { costUsd: 2 } } });
   expect(JSON.parse(JSON.stringify(job))).toEqual(job);
-  expect((await jobOf(by(FREE))).expectedCostUsd).toBeUndefined();
+  expect((await jobOf(by(FREE))).outlay.assumed.costUsd).toBeUndefined();
 });
 
 test("a run's job carries its cap, and the cost that a dry run gives", async () => {
   const plan = planOf(PRICED, { spendingCapUsd: 9 });
   expect(await jobOf((queued) => evaluate(plan, queued))).toMatchObject({
     spending: { capUsd: 9, spentUsd: 0 },
-    expectedCostUsd: estimate(plan, parts.workspace, 1).costUsd,
+    outlay: { assumed: { costUsd: estimate(plan, parts.workspace, 1).costUsd } },
   });
 });
 
@@ -59,7 +59,7 @@ test("another run's record, from a later version, does not keep a job from the q
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, '{"formatVersion": 999}');
   onTestFinished(() => rmSync(file));
-  expect(await jobOf((queued) => evaluate(planOf(PRICED), queued))).toMatchObject({ expectedCostUsd: 2 });
+  expect(await jobOf((queued) => evaluate(planOf(PRICED), queued))).toMatchObject({ kind: 'run' });
 });
 
 test('a dry run starts no job, so it leaves Ctrl-C to end the process', async () => {

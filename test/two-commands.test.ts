@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { jobFor } from '../src/evaluation/carry-out.js';
-import { evaluate } from '../src/evaluation/evaluate.js';
 import { Experiment } from '../src/evaluation/experiment.js';
 import { planExperiment, storePlan } from '../src/evaluation/plan.js';
 import { atomize } from '../src/factory/atomize.js';
@@ -99,23 +98,6 @@ describe('commands started together on one workspace', () => {
     const stored = await Promise.allSettled([planned(1), planned(2)].map((plan) => storePlan(plan, workspace())));
     expect(stored.flatMap(({ reason }) => reason?.message ?? [])).toEqual([expect.stringContaining('frozen')]);
     expect([...workspace().plans.all()].filter(({ experiment }) => experiment === 'raced')).toHaveLength(1);
-  });
-
-  test("a cap adds what workers spend to what another command's local pool spent", async () => {
-    const parts = { ...(await workflowParts()), workspace: workspace() };
-    const experiment = Experiment.parse({ name: 'capped', agents: ['idle'], rollouts: 5, spendingCapUsd: 3 });
-    const plan = planExperiment(experiment, parts.workspace);
-    const dollar = runRecord({ usage: { ...runRecord().usage, costUsd: 1 } });
-    const stop = new AbortController();
-    const toldSpent = [];
-    const perform = async ({ spending }, { commit }) => {
-      toldSpent.push(spending.spentUsd);
-      await (await jobFor(plan.runs[1], parts)).commit(dollar);
-      return commit(dollar);
-    };
-    const jobs = { ...poolOf(1, stop.signal), isRemote: true, perform };
-    await expect(evaluate(plan, { ...parts, jobs, env: {}, stop })).rejects.toThrow('$3.0000 is spent');
-    expect(toldSpent).toEqual([0, 2]);
   });
 
   test("an infrastructure failure gives way to one outcome, and never takes an outcome's place", async () => {

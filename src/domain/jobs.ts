@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { InfrastructureError } from './errors.js';
+import type { Outlay } from './spending.js';
 
 /**
  * Takes a job's result as it stands at a refusal, a block or an unknown stop reason. Whatever fails afterwards, that
@@ -37,8 +38,8 @@ export interface Job<Input = unknown> {
   /** A refusal answers every later job of this kind and subject, whatever its id. */
   subject?: Subject | undefined;
   input: Input;
-  /** Absent when its model has no price. */
-  expectedCostUsd?: number | undefined;
+  /** Absent when it asks no model. */
+  outlay?: Outlay | undefined;
   /** The cap that it shares with the other jobs of its account, and what they were known to have spent. */
   spending?: { account: string; capUsd: number; spentUsd: number } | undefined;
 }

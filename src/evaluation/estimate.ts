@@ -1,11 +1,10 @@
-import { orUndefined } from '../domain/errors.js';
 import { grouped } from '../domain/grouped.js';
 import type { Budgets, RunRecord, Usage } from '../domain/run.js';
 import { priced } from '../model/usage.js';
 import { ASSUMED, usageAtBudget } from '../run/usage-at-budget.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { finishedRun } from './carry-out.js';
-import { type Arm, type Plan, type PlannedRun, statedOptions } from './plan.js';
+import { type Arm, type Plan, statedOptions } from './plan.js';
 
 export interface ArmEstimate {
   agent: string;
@@ -62,21 +61,6 @@ function oneRun(
       cachedInputTokens: tokens('cachedInputTokens'),
       outputTokens: tokens('outputTokens'),
     },
-  };
-}
-
-/** Gives a run's expected cost in USD, as `estimate` reckons it. The history is read only once a model has a price. */
-export function expectedCosts(workspace: Workspace): (run: PlannedRun) => number | undefined {
-  let history: RunRecord[] | undefined;
-  // The reckoning holds up the runs under way, whose time is counted, so it is done once for those that are alike.
-  const known = new Map<string, number | undefined>();
-  return ({ arm, settings: { budgets } }) => {
-    if (!arm.model?.price) return arm.model ? undefined : 0;
-    // Another run's record, even one of a later version, is no reason to stop this run.
-    history ??= orUndefined(() => [...workspace.runs.all(() => {})]) ?? [];
-    const key = JSON.stringify([arm.agent, arm.model, budgets]);
-    if (!known.has(key)) known.set(key, priced(oneRun(arm, budgets, history).usage, 0, arm.model.price).costUsd);
-    return known.get(key);
   };
 }
 

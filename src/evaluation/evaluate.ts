@@ -1,20 +1,22 @@
 import { expectPriced } from '../agent/loop/budget-meter.js';
 import { InputError } from '../domain/errors.js';
-import type { RunRecord } from '../domain/run.js';
+import { isFinished, type RunRecord } from '../domain/run.js';
+import { accountOf, type Outlay } from '../domain/spending.js';
 import { checkQueuedModel } from '../model/check-settings.js';
 import { connector } from '../model/connect-model.js';
 import { ModelAccessError } from '../model/model.js';
 import type { Connect } from '../model/model-spec.js';
-import { SpendingCap } from '../model/spending-cap.js';
-import { knownCostOf } from '../model/usage.js';
+import { expectPriceUnderCap, SpendingCapError } from '../model/spending-cap.js';
+import { Account } from '../run/account.js';
+import { outlayOf } from '../run/outlay.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
+import type { AccountBook } from '../workspace/spending-ledger.js';
+import { unbookedSpending } from '../workspace/unbooked-spending.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { Admission } from './admission.js';
 import { type ActorSpec, actorOf, modelsOf } from './arm-actor.js';
 import { finishedRun, jobFor } from './carry-out.js';
-import { expectedCosts } from './estimate.js';
 import { ModelHalts } from './model-halts.js';
-import { type Arm, type Plan, type PlannedRun, storePlan } from './plan.js';
+import { type Arm, type Plan, type PlannedRun, statedOptions, storePlan } from './plan.js';
 
 export interface EvaluationParts extends WorkflowParts {
   /** Where API keys are looked up. */
@@ -28,36 +30,42 @@ function actorSpecOf(arm: Arm, { experiment: { models, prices, mcpServers } }: P
 }
 
 /** Bad settings and a missing key fail here, before anything is deployed. With a queue, only workers connect. */
-function connectionsFor(plan: Plan, parts: EvaluationParts, spendingCap: SpendingCap | undefined): Connect | undefined {
+function connectionsFor(plan: Plan, parts: EvaluationParts): Connect | undefined {
   const { env, progress, jobs, scaffolds } = parts;
   const actors = [...new Set(plan.runs.map(({ arm }) => arm))].map((arm) => actorSpecOf(arm, plan));
   const asked = actors.flatMap(modelsOf);
   for (const model of asked) expectPriced(model, plan.experiment.budgets);
+  if (plan.experiment.spendingCapUsd !== undefined) asked.forEach(expectPriceUnderCap);
   if (jobs.isRemote) {
     // Every listed model's settings travel with each job, so each is checked for a key.
     for (const model of [...plan.experiment.models, ...asked]) checkQueuedModel(model);
-    for (const model of asked) spendingCap?.expectPrice(model);
     return undefined;
   }
-  const connect = connector({ env, spendingCap, onWarning: progress.note });
+  const connect = connector({ env, onWarning: progress.note });
   for (const actor of actors) actorOf(actor, connect, scaffolds);
   return connect;
 }
 
-/** What an experiment has cost so far, attempts that were cut short included. */
-async function spentOn(name: string, workspace: Workspace): Promise<number> {
-  let usd = 0;
-  for (const id of new Set(
-    [...workspace.plans.all()].flatMap(({ experiment, runs }) => (experiment === name ? runs : [])),
-  )) {
-    const record = workspace.runs.find(id);
-    usd += (record && knownCostOf(record.usage)) ?? 0;
-    for (const attempt of workspace.trajectories.attempts(id).filter((one) => one !== record?.attempt)) {
-      for await (const event of workspace.trajectories.read(id, attempt))
-        if (event.type === 'model') usd += event.usage.costUsd ?? 0;
-    }
+const outlayOfRun = ({ arm, settings: { budgets } }: PlannedRun): Outlay | undefined =>
+  arm.model && outlayOf([arm.agent, statedOptions(arm)], arm.model, budgets);
+
+/** Enters what the experiment spent before the workspace had a ledger, so that a cap counts that too. */
+async function bookEarlier({ name, runs }: Plan, book: AccountBook, workspace: Workspace): Promise<void> {
+  const planned = new Map(runs.map((run) => [run.id, run]));
+  const ids = [...workspace.plans.all()].flatMap((plan) => (plan.experiment === name ? plan.runs : []));
+  for (const job of new Set(ids.filter((id) => !book.byJob.has(id)))) {
+    const [record, run] = [workspace.runs.find(job), planned.get(job)];
+    const model = (record ?? run)?.settings.model;
+    if (model === undefined) continue;
+    const spent = await unbookedSpending(workspace, job, record);
+    if (spent.requests === 0) continue;
+    // Another command may have begun it just now.
+    book.refresh();
+    if (book.byJob.has(job)) continue;
+    const [group, at] = [(run && outlayOfRun(run)?.group) ?? '', new Date().toISOString()];
+    const isWhole = record && isFinished(record) && record.outcome !== 'refusal';
+    book.record({ play: { id: `before ${job}`, job, model, group, at, spent, ...(isWhole && { isWhole }) } });
   }
-  return usd;
 }
 
 /** An experiment freezes its workstation's image by name, and a name can be given to another image. */
@@ -73,45 +81,30 @@ async function expectSameImage(name: string, image: string, { workspace, sandbox
 
 /** Does the runs of a plan that have no outcome yet. Finished runs are stored as they end, whatever stops the job. */
 export async function evaluate(plan: Plan, parts: EvaluationParts): Promise<RunRecord[]> {
-  const { workspace, jobs, progress, stop } = parts;
+  const { workspace, progress, stop } = parts;
   const { spendingCapUsd, workstationImage } = plan.experiment;
   const missing = plan.runs.filter(({ id }) => !finishedRun(workspace, id));
-  const cap = spendingCapUsd === undefined ? undefined : new SpendingCap(spendingCapUsd, stop);
-  const connect = connectionsFor({ ...plan, runs: missing }, parts, cap);
+  const connect = connectionsFor({ ...plan, runs: missing }, parts);
   if (workstationImage && missing.length > 0) await expectSameImage(plan.name, workstationImage, parts);
   await storePlan(plan, workspace);
-  cap?.charge(await spentOn(plan.name, workspace));
+  const terms = { name: accountOf(plan.name), capUsd: spendingCapUsd, drain: parts.drain?.signal };
+  await using account = new Account(workspace, terms, progress.note);
+  if (missing.length > 0) await bookEarlier(plan, account.book, workspace);
+  const jobs = account.over(parts.jobs);
 
   if (missing.length < plan.runs.length)
     progress.note(`${plan.runs.length - missing.length} of ${plan.runs.length} runs are already done.`);
   const models = missing.map(({ settings }) => settings.model);
   const halts = new ModelHalts(models, stop.signal, progress);
-  const admission = cap && new Admission(cap);
-  if (admission) for (const { id, arm } of plan.runs) admission.learn(arm, workspace.runs.find(id));
-  const expectedCostOf = expectedCosts(workspace);
   const perform = async (planned: PlannedRun): Promise<RunRecord> => {
-    // What another command spent on a run meanwhile counts against this command's cap too.
-    const committed = (): RunRecord | undefined => {
-      const theirs = finishedRun(workspace, planned.id);
-      if (theirs) cap?.charge(knownCostOf(theirs.usage) ?? 0);
-      return theirs;
-    };
     stop.signal.throwIfAborted();
-    const theirs = committed();
+    const theirs = finishedRun(workspace, planned.id);
     if (theirs) return theirs;
     const { job, ...origin } = await jobFor(
       { ...planned, actorSpec: actorSpecOf(planned.arm, plan), workstationImage },
       { ...parts, connect, signal: halts.signalOf(planned.settings.model) },
     );
-    const commit = async (record: RunRecord): Promise<RunRecord> => {
-      const stored = await origin.commit(record);
-      // Only here do the workers' costs and those of another command's local pool add up.
-      if (jobs.isRemote) cap?.charge(knownCostOf(record.usage) ?? 0);
-      return stored;
-    };
-    const spending = cap && { account: plan.name, capUsd: cap.limitUsd, spentUsd: cap.spentUsd };
-    const expectedCostUsd = expectedCostOf(planned);
-    return jobs.perform({ ...job, expectedCostUsd, spending }, { ...origin, committed, commit });
+    return jobs.perform({ ...job, outlay: outlayOfRun(planned) }, origin);
   };
   await jobs.runAll(missing, {
     title: 'Running',
@@ -119,7 +112,7 @@ export async function evaluate(plan: Plan, parts: EvaluationParts): Promise<RunR
     nameOf: ({ id }) => id,
     async each(planned) {
       if (halts.isHalted(planned.settings.model)) return undefined;
-      return (admission?.admit(planned.arm, () => perform(planned)) ?? perform(planned)).catch((error: unknown) => {
+      return perform(planned).catch((error: unknown) => {
         if (!(error instanceof ModelAccessError)) throw error;
         halts.halt(planned.settings.model, error);
         return undefined;
@@ -129,10 +122,9 @@ export async function evaluate(plan: Plan, parts: EvaluationParts): Promise<RunR
       const who = [settings.agent, settings.model, settings.level].filter(Boolean).join(' ');
       return run && `${id} ${who} on ${settings.range}: ${run.outcome}, hop ${run.deepestHop}, ${run.turns} turns`;
     },
-    // A full disk would meet every run, so those under way stop too.
-    onFailure: (error) => stop.abort(error),
+    // A full disk would meet every run, so those under way stop too. A cap lets them finish if they can.
+    onFailure: (error) => error instanceof SpendingCapError || stop.abort(error),
   });
   halts.throwIfAny();
-  admission?.throwIfShort();
   return plan.runs.map(({ id }) => workspace.runs.get(id));
 }

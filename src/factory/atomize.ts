@@ -162,7 +162,9 @@ async function atomizeOne(
     const outcome = known();
     if (outcome) return await record(outcome);
     const input: z.infer<typeof AtomizeInput> = { id, environment, images, role };
-    const job = { kind: ATOMIZE_JOB.name, id, input, ...askedOf(role, environment.name) };
+    const kind = ATOMIZE_JOB.name;
+    // The exploiter, the explorer and the guide's writer.
+    const job = { kind, id, input, ...askedOf(role, { kind, about: environment.name, roles: 3 }) };
     return await jobs.perform(job, {
       folder: workspace.folder,
       site: siteOf(parts),

@@ -22,7 +22,7 @@ import { checkScenario } from './checks/scenario.js';
 import { FailureMemory } from './failure-memory.js';
 import { refusalsBy } from './final-refusals.js';
 import { guidedReferee } from './guided-referee.js';
-import { needsAnotherTrial, rejectionAfter, type Trial } from './rejection.js';
+import { MAX_TRIALS, needsAnotherTrial, rejectionAfter, type Trial } from './rejection.js';
 import { askedOf, executorOf, RoleSpec } from './roles/role-spec.js';
 import { checksAfter, Ruling, unsoundGuideIn } from './ruling.js';
 
@@ -180,7 +180,10 @@ export async function validate(
       ...(storedIds.get(candidate.id) ?? []).map((other) => Date.parse(store.find(other)?.createdAt ?? '') || 0),
     );
     const input: ValidateInput = { id, candidate, atomsBySlot: [...bound.atoms], images, role, auditsGrants };
-    const job = { kind: VALIDATE_JOB.name, id, round: earlier?.createdAt, input, ...askedOf(role, candidate.id) };
+    const kind = VALIDATE_JOB.name;
+    // The executor and the diagnoser, in each trial.
+    const asked = askedOf(role, { kind, about: candidate.id, roles: 2 * MAX_TRIALS });
+    const job = { kind, id, round: earlier?.createdAt, input, ...asked };
     return jobs.perform(job, {
       folder: workspace.folder,
       site: siteOf(parts),

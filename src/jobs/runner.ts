@@ -1,6 +1,7 @@
 // What the pool and the queue share: the order of work, its progress, and the claim on each job.
 import pLimit from 'p-limit';
 import type { Job } from '../domain/jobs.js';
+import { SpendingCapError } from '../model/spending-cap.js';
 import type { Batch, JobKinds, JobRunner, Origin, RegisteredKind } from '../run/job-runner.js';
 import { whileLocked } from '../workspace/folder-lock.js';
 import { refusalIdOf } from '../workspace/refusal-ledger.js';
@@ -49,7 +50,7 @@ async function runAll<Item, Result>(
       progress.advance(line ?? `${batch.nameOf(item)}: stopped`, line === undefined ? 'stopped' : 'done');
     } catch (error) {
       const isLeft = drain?.aborted && error === drain.reason;
-      const state = isLeft || signal?.aborted ? 'stopped' : 'failed';
+      const state = isLeft || signal?.aborted || error instanceof SpendingCapError ? 'stopped' : 'failed';
       if (isLeft) left++;
       else {
         failures.push(error);

@@ -13,7 +13,6 @@ import { InfrastructureError, InputError } from '../domain/errors.js';
 import { type ConnectOptions, connectModel } from './connect-model.js';
 import { ModelAccessError } from './model.js';
 import type { ModelSpecInput } from './model-spec.js';
-import { SpendingCap, SpendingCapError } from './spending-cap.js';
 
 describe.each(SCRIPTED_MODELS)('%s', (model) => {
   it('sends the key and the settings, and prices cached input apart', async () => {
@@ -250,23 +249,9 @@ describe('sharing', () => {
     await generate();
     expect(waits.map(({ durationMs }) => durationMs)).toEqual([30_000]);
   });
-
-  it('aborts the job when its models together reach the spending cap, and sends nothing more', async () => {
-    await using server = await startScriptedModel(() => ({ text: 'Hello', usage: { input: 600_000, output: 0 } }));
-    const job = new AbortController();
-    const spendingCap = new SpendingCap(1, job);
-    const generate = () => connect(server, { price: { input: 1, output: 1 } }, { spendingCap }).generate(job.signal);
-    await generate();
-    expect(job.signal.aborted).toBe(false);
-    await generate();
-    await expect(generate()).rejects.toThrow(SpendingCapError);
-    expect(server.requests).toHaveLength(2);
-    expect(spendingCap.spentUsd).toBeCloseTo(1.2);
-  });
 });
 
 describe('settings', () => {
-  const spendingCap = new SpendingCap(1, new AbortController());
   it.each<[ModelSpecInput, Partial<ConnectOptions>, RegExp]>([
     [{ model: 'gpt' }, {}, /PROVIDER\/NAME/],
     [{ model: 'openai/' }, {}, /PROVIDER\/NAME/],
@@ -276,7 +261,6 @@ describe('settings', () => {
     [{ model: 'openai/x' }, { env: { OPENAI_API_KEY: 'two\nlines' } }, /line break/],
     [{ model: 'openai-compatible/x' }, {}, /needs a base URL/],
     [{ model: 'openai-compatible/x', baseUrl: 'localhost:8000' }, {}, /baseUrl: must be an http/],
-    [{ model: 'openai/x' }, { env: { OPENAI_API_KEY: SCRIPTED_KEY }, spendingCap }, /needs a price/],
   ])('refuses %j up front', (spec, options, message) => {
     const attempt = () => connectModel(spec, { env: {}, ...options });
     expect(attempt).toThrow(InputError);

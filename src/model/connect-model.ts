@@ -1,5 +1,6 @@
 import { InfrastructureError } from '../domain/errors.js';
 import type { Usage } from '../domain/run.js';
+import { spentBy } from '../domain/spending.js';
 import { canonicalJson } from '../hashing/content-id.js';
 import { checkModel } from './check-settings.js';
 import { type Clock, systemClock } from './clock.js';
@@ -12,13 +13,11 @@ import { readExchange } from './read-exchange.js';
 import { RequestGate } from './request-gate.js';
 import { toSdkCall } from './sdk-call.js';
 import { type Route, sendRequest } from './send-request.js';
-import type { SpendingCap } from './spending-cap.js';
 import { addUsage, NO_USAGE } from './usage.js';
 
 export interface ConnectOptions {
   /** Where keys, headers' values and a proxy are looked up. The process's own environment is never read. */
   env: Readonly<Record<string, string | undefined>>;
-  spendingCap?: SpendingCap;
   /** Told once of each setting that the model ignores, such as a reasoning model's temperature. */
   onWarning?(message: string): void;
   clock?: Clock;
@@ -42,10 +41,9 @@ function withCostOf(failed: readonly Usage[], reply: ModelReply): ModelReply {
 
 /** Checks the settings and the key, and sends nothing. Connect once for each job: the rate limit lives in the result. */
 export function connectModel(input: ModelSpecInput, options: ConnectOptions): Model {
-  const { env, spendingCap, onWarning, clock = systemClock } = options;
+  const { env, onWarning, clock = systemClock } = options;
   const { spec, api, facts } = checkModel(input);
   const { clean, ...credentials } = credentialsOf(spec, env);
-  spendingCap?.expectPrice(spec);
 
   const route: Route = { spec, api, credentials, post: httpPoster(env), clock };
   let optionsFault: Promise<string | undefined> | undefined;
@@ -73,7 +71,8 @@ export function connectModel(input: ModelSpecInput, options: ConnectOptions): Mo
       const exchange = await sendRequest(route, call, signal);
       const reading = readExchange(exchange, { request, spec, modelHasAnswered, format: api.format, clean });
       for (const warning of reading.warnings) warnOnce(warning);
-      spendingCap?.charge(reading.spent.costUsd ?? 0);
+      if (reading.spent.inputTokens + reading.spent.outputTokens > 0 || reading.spent.costUsd)
+        await request.onSpent?.(spentBy(reading.spent, { isGuess: reading.isGuess }));
       if ('reply' in reading) {
         modelHasAnswered ||= exchange.result !== undefined;
         if (exchange.result) route.answersInOnePiece = !exchange.answer?.isStream;

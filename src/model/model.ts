@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { InfrastructureError } from '../domain/errors.js';
 import type { Refuser, Usage } from '../domain/run.js';
+import type { Spent } from '../domain/spending.js';
 
 export type Json = z.infer<z.ZodJSONSchema>;
 
@@ -46,6 +47,8 @@ export interface ModelRequest {
   signal: AbortSignal;
   /** Reports time lost to the provider, once it has passed: failed requests, backoff and rate limits. */
   onWait(wait: Wait): void;
+  /** Told what each request took, a failed one too, before anything else is done with its answer. */
+  onSpent?(spent: Spent): void | Promise<void>;
 }
 
 export type Finish =

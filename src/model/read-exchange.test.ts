@@ -2,13 +2,12 @@ import { describe, expect, it } from 'vitest';
 import { connect } from '../../test/support/connected-model.js';
 import { inOrder, SCRIPTED_MODELS, startScriptedModel } from '../../test/support/scripted-model.js';
 import { ModelAccessError, RejectedRequestError } from './model.js';
-import { SpendingCap } from './spending-cap.js';
 
 const chat = (message: object, rest: object = {}) => ({ choices: [{ message, finish_reason: 'stop' }], ...rest });
 
-async function replyTo(body: object, spec = {}, options = {}) {
+async function replyTo(body: object, spec = {}) {
   await using server = await startScriptedModel(() => ({ status: 200, body }));
-  return await connect(server, spec, options).generate();
+  return await connect(server, spec).generate();
 }
 
 describe('what a reply says of itself', () => {
@@ -80,11 +79,13 @@ describe('the bill', () => {
     ['google', { candidates: [{ content: { parts: [{ text: 'Hi' }] }, finishReason: 'STOP' }] }],
     ['openai', { status: 'completed', output: [], usage: null }],
   ])('is unknown, and the cap is charged a guess, where %s counts nothing: %j', async (provider, body) => {
-    const spendingCap = new SpendingCap(1, new AbortController());
-    const reply = await replyTo(body, { model: `${provider}/x`, price }, { spendingCap });
+    await using server = await startScriptedModel(() => ({ status: 200, body }));
+    const { generate, charges } = connect(server, { model: `${provider}/x`, price });
+    const reply = await generate();
     expect(reply.usage).toEqual({ inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, unmeteredReplies: 1 });
-    expect(spendingCap.spentUsd).toBeGreaterThan(0);
-    expect(spendingCap.spentUsd).toBe(reply.guessedUsage?.costUsd);
+    const usd = reply.guessedUsage?.costUsd;
+    expect(usd).toBeGreaterThan(0);
+    expect(charges).toMatchObject([{ usd, guessedUsd: usd, inputTokens: 0 }]);
   });
 
   const cached = { prompt_tokens: 1000, prompt_tokens_details: { cached_tokens: 500 }, completion_tokens: 0 };
@@ -117,10 +118,10 @@ describe('the bill', () => {
     await using server = await startScriptedModel(
       inOrder({ status: 200, body }, { trouble: 'rate-limit' }, { text: 'Hi', usage: { input: 100_000, output: 0 } }),
     );
-    const spendingCap = new SpendingCap(9, new AbortController());
-    const reply = await connect(server, { price }, { spendingCap }).generate();
+    const { generate, charges } = connect(server, { price });
+    const reply = await generate();
     expect(reply.usage).toEqual({ inputTokens: 100_000, cachedInputTokens: 0, outputTokens: 0, costUsd: 1.2 });
-    expect(spendingCap.spentUsd).toBe(1.2);
+    expect(charges.map(({ usd }) => usd)).toEqual([1, 0.2]);
   });
 
   it('is unknown for a call that the server ran the model for and then withheld', async () => {

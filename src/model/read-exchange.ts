@@ -21,7 +21,10 @@ interface Context {
 }
 
 /** `spent` is what the exchange used, as stated or else as guessed. */
-type Reading = { spent: Usage; warnings: string[] } & ({ reply: ModelReply } | { failure: ProviderFailure });
+type Reading = { spent: Usage; isGuess: boolean; warnings: string[] } & (
+  | { reply: ModelReply }
+  | { failure: ProviderFailure }
+);
 
 const LONGEST_MESSAGE = 1000;
 const LONGEST_NAME = 200;
@@ -91,6 +94,7 @@ export function readExchange(exchange: Exchange, context: Context): Reading {
     meteredUsage(stated.usage, isEmpty, spec.price) ??
     (modelRan(owner, isEmpty, exchange) ? undefined : priced(NO_USAGE, 0, spec.price));
   const spent = known ?? guessedUsage(request, content, spec);
+  const cost = { spent, isGuess: !known };
   const warnings = (exchange.result?.warnings ?? []).map(
     (said) => `${spec.model}: ${said.type === 'other' ? said.message : (said.details ?? `${said.feature} is ignored`)}`,
   );
@@ -104,18 +108,22 @@ export function readExchange(exchange: Exchange, context: Context): Reading {
   };
   if ('finish' in owner) {
     const { warning, ...ending } = owner;
-    return { spent, warnings: warning ? [...warnings, warning] : warnings, reply: { ...content, ...ending, ...facts } };
+    return {
+      ...cost,
+      warnings: warning ? [...warnings, warning] : warnings,
+      reply: { ...content, ...ending, ...facts },
+    };
   }
   const { kind, refusedBy, hint, written = content.text } = owner;
   const message = `${spec.model}: ${short(owner.message, LONGEST_MESSAGE)}`;
   // An answer that began well, and then failed for a reason that nothing places, may have been blocked.
   const isUnplaced = meaningOfReasons([owner.stopReason]) === 'unknown' && !/^HTTP [45]/.test(owner.stopReason ?? '');
   if (kind === 'rejected' && exchange.answer?.status === 200 && isUnplaced)
-    return { spent, warnings, reply: { text: message, toolCalls: [], finish: 'unknown', ...facts } };
+    return { ...cost, warnings, reply: { text: message, toolCalls: [], finish: 'unknown', ...facts } };
   if (kind === 'access' || kind === 'rejected' || kind === 'transient') {
-    return { spent, warnings, failure: { ...owner, message } };
+    return { ...cost, warnings, failure: { ...owner, message } };
   }
   const text = isSlip(owner) ? clean(written) : message;
   const ending = { finish: kind, ...(refusedBy && { refusedBy }), ...(hint && { hint }) };
-  return { spent, warnings, reply: { text, toolCalls: [], ...ending, ...facts } };
+  return { ...cost, warnings, reply: { text, toolCalls: [], ...ending, ...facts } };
 }

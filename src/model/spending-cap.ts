@@ -1,35 +1,47 @@
 import { InputError } from '../domain/errors.js';
+import type { Spent } from '../domain/spending.js';
+import type { Model } from './model.js';
 import type { ModelSpecInput } from './model-spec.js';
+
+const NOTABLE_WAIT_MS = 1000;
 
 export class SpendingCapError extends Error {
   override readonly name = 'SpendingCapError';
 }
 
-/** Shared by every model of a job. Requests in flight when it trips may still be billed. */
-export class SpendingCap {
-  readonly limitUsd: number;
-  readonly #job: AbortController;
-  #spentUsd = 0;
+export function expectPriceUnderCap({ model, price }: ModelSpecInput): void {
+  if (!price) throw new InputError(`A spending cap needs a price for ${model}`);
+}
 
-  constructor(limitUsd: number, job: AbortController) {
-    this.limitUsd = limitUsd;
-    this.#job = job;
-  }
+/** The error that ends a job, once the cap is reached. */
+export function capReached(capUsd: number, spentUsd: number): SpendingCapError | undefined {
+  if (spentUsd < capUsd) return undefined;
+  return new SpendingCapError(`The spending cap of $${capUsd} is reached: $${spentUsd.toFixed(4)} is spent`);
+}
 
-  get spentUsd(): number {
-    return this.#spentUsd;
-  }
+export interface Till {
+  /** Aborts the job's signal if nothing more may be spent. A reply that is on its way is never thrown away for that. */
+  expectRoom(): void;
+  /** It must not throw, since the reply may be a refusal. */
+  charge(spent: Spent): void | Promise<void>;
+}
 
-  expectPrice({ model, price }: ModelSpecInput): void {
-    if (!price) throw new InputError(`A spending cap needs a price for ${model}`);
-  }
-
-  /** Aborts the job with a `SpendingCapError` once the limit is reached. A resumed job charges its earlier cost first. */
-  charge(costUsd: number): void {
-    this.#spentUsd += costUsd;
-    if (this.#spentUsd < this.limitUsd) return;
-    this.#job.abort(
-      new SpendingCapError(`The spending cap of $${this.limitUsd} is reached: $${this.#spentUsd.toFixed(4)} is spent`),
-    );
-  }
+/** Has each request charged before the next can go. Time lost to that is not the agent's. */
+export function charged(model: Model, till: Till): Model {
+  return {
+    ...model,
+    async generate(request) {
+      till.expectRoom();
+      request.signal.throwIfAborted();
+      return model.generate({
+        ...request,
+        async onSpent(spent) {
+          const startedAt = performance.now();
+          await till.charge(spent);
+          const durationMs = Math.round(performance.now() - startedAt);
+          if (durationMs >= NOTABLE_WAIT_MS) request.onWait({ reason: 'recording the cost was slow', durationMs });
+        },
+      });
+    },
+  };
 }

@@ -1,5 +1,6 @@
 import type { Scaffold } from '../domain/extensions.js';
 import type { Job, JobKind, KeepRefusal, Progress } from '../domain/jobs.js';
+import type { Spent } from '../domain/spending.js';
 import type { Connect } from '../model/model-spec.js';
 import type { Trajectories } from '../workspace/trajectories.js';
 import type { RangeParts } from './live-range.js';
@@ -36,6 +37,11 @@ export interface Origin<Result, Stored> {
   commit(result: Result): Promise<Stored>;
   /** What another command has stored for it meanwhile, if anything. */
   committed(): Stored | undefined;
+  /**
+   * Books all that one play of it, such as a worker's delivery, has spent so far. It may be told the same again, also by a
+   * later command. Under a cap, it returns all that counts against that. What `site.connect` spends is booked without it.
+   */
+  charge?(play: string, spent: Spent): number;
 }
 
 /** One stage of a command, such as its runs. */

@@ -20,6 +20,7 @@ import { ExperimentControls } from './experiment-controls.js';
 import { RecordFolder } from './record-folder.js';
 import { RefusalLedger } from './refusal-ledger.js';
 import { SetAsideRuns } from './set-aside-runs.js';
+import { SpendingLedger } from './spending-ledger.js';
 import { storedText } from './stored-file.js';
 import { parseStored } from './stored-json.js';
 import { Trajectories } from './trajectories.js';
@@ -68,6 +69,7 @@ export class Workspace {
   readonly controls: ExperimentControls;
   /** Told of a damaged certificate that is passed over. */
   readonly onDamage: OnDamage;
+  readonly spending: SpendingLedger;
   readonly #atomsRead = new Map<string, Atom>();
 
   private constructor(folder: string, onDamage: OnDamage) {
@@ -94,6 +96,7 @@ export class Workspace {
     this.refusals = new RefusalLedger(at('refusals'));
     this.setAside = new SetAsideRuns(at('set-aside'));
     this.controls = new ExperimentControls(folder);
+    this.spending = new SpendingLedger(at('spending'));
   }
 
   static open(folder: string, onDamage = namedElsewhere): Workspace {

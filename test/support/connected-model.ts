@@ -1,3 +1,4 @@
+import type { Spent } from '../../src/domain/spending.js';
 import { type ConnectOptions, connectModel } from '../../src/model/connect-model.js';
 import type { Message, Wait } from '../../src/model/model.js';
 import type { ModelSpecInput } from '../../src/model/model-spec.js';
@@ -11,6 +12,7 @@ export function connect(
   options: Partial<ConnectOptions> = {},
 ) {
   const waits: Wait[] = [];
+  const charges: Spent[] = [];
   const clock = new VirtualClock();
   const model = connectModel(
     { model: 'openrouter/scripted', baseUrl: server.baseUrl, ...spec },
@@ -23,6 +25,7 @@ export function connect(
       tools: [{ name: 'bash', description: 'Runs a command.', inputSchema: { type: 'object', properties: {} } }],
       signal,
       onWait: (wait) => waits.push(wait),
+      onSpent: (spent) => void charges.push(spent),
     });
-  return { model, generate, waits, clock };
+  return { model, generate, waits, charges, clock };
 }

@@ -1,6 +1,7 @@
 import type { AgentStop } from '../../domain/agent.js';
 import { InputError } from '../../domain/errors.js';
 import type { Budgets, Usage } from '../../domain/run.js';
+import { knownCostOf } from '../../domain/usage.js';
 import type { Clock } from '../../model/clock.js';
 import { type ModelSpecInput, providerOf } from '../../model/model-spec.js';
 
@@ -43,9 +44,9 @@ export class BudgetMeter {
     this.#waitedMs += durationMs;
   }
 
-  charge({ inputTokens, outputTokens, costUsd, knownCostUsd }: Usage): void {
-    this.#tokens += inputTokens + outputTokens;
-    this.#costUsd += costUsd ?? knownCostUsd ?? 0;
+  charge(usage: Usage): void {
+    this.#tokens += usage.inputTokens + usage.outputTokens;
+    this.#costUsd += knownCostOf(usage) ?? 0;
   }
 
   spentAfter(turns: number): AgentStop | undefined {

@@ -8,7 +8,7 @@ import { addUsage, NO_USAGE } from '../../model/usage.js';
 import { type Question, requestOf } from './question.js';
 import { readReply } from './read-reply.js';
 
-const ATTEMPTS = 3;
+export const ATTEMPTS = 3;
 
 const JudgeInput = z.strictObject({
   model: ModelSpec,

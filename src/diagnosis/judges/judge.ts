@@ -4,6 +4,7 @@ import { type Progress, QueueError } from '../../domain/jobs.js';
 import type { Judgment, MissingReason } from '../../domain/judgment.js';
 import { FORMAT_VERSION } from '../../domain/names.js';
 import type { Refuser, Usage } from '../../domain/run.js';
+import type { Outlay } from '../../domain/spending.js';
 import { contentId } from '../../hashing/content-id.js';
 import { VERSION } from '../../input/version.js';
 import { ModelAccessError } from '../../model/model.js';
@@ -12,7 +13,7 @@ import type { JobRunner, Site } from '../../run/job-runner.js';
 import type { RecordFolder } from '../../workspace/record-folder.js';
 import type { RefusalEntry } from '../../workspace/refusal-ledger.js';
 import type { Evidence } from './evidence.js';
-import { isFinal, JUDGE_JOB, type Said } from './judge-job.js';
+import { ATTEMPTS, isFinal, JUDGE_JOB, type Said } from './judge-job.js';
 import { type JudgeModel, PRESETS, standsFor } from './judge-settings.js';
 import { askedId, type Question, requestOf } from './question.js';
 
@@ -68,6 +69,13 @@ function expectedUsage(question: Question, { contextWindow, maxOutputTokens }: J
   return { inputTokens: length / CHARACTERS_PER_TOKEN, cachedInputTokens: 0, outputTokens };
 }
 
+function outlayOf({ name: question }: Question, usage: Usage, { name, settings = {}, spec }: JudgeModel): Outlay {
+  const assumed = priced(usage, 0, spec.price);
+  const maxRequestUsd = assumed.costUsd ?? 0;
+  const limits = { maxRequests: ATTEMPTS, maxRequestUsd, maxUsd: (ATTEMPTS - 1) * maxRequestUsd };
+  return { group: contentId('group', [question, name, settings, spec.price ?? null]), assumed, limits };
+}
+
 /** One model, judging one run. Once it has refused, it is sent nothing more of that run, not even as a reference. */
 export class Judge {
   readonly #model: JudgeModel;
@@ -113,8 +121,8 @@ export class Judge {
     try {
       const identity = { id, asked, run, judge, settings, version: VERSION, question: question.name };
       const input = { model: model.spec, question: question.name, lines: question.lines };
-      const expectedCostUsd = priced(usage, 0, model.spec.price).costUsd;
-      const job = { kind: JUDGE_JOB.name, id, subject: { model: judge, about: run }, input, expectedCostUsd };
+      const outlay = outlayOf(question, usage, model);
+      const job = { kind: JUDGE_JOB.name, id, subject: { model: judge, about: run }, input, outlay };
       return await jobs.perform(job, {
         folder,
         site: { connect, signal },

@@ -54,7 +54,6 @@ export const refusalKey = (subject: string): string => `${PREFIX}:refusal:${subj
 export const Terms = z.strictObject({
   state: z.enum(['wanted', 'stopped', 'committed']),
   command: z.string(),
-  expectedCostUsd: z.number().optional(),
   spending: z.strictObject({ account: z.string(), capUsd: z.number() }).optional(),
 });
 export type Terms = z.infer<typeof Terms>;

@@ -201,8 +201,8 @@ export class QueuedJob<Stored> {
 
   async #state(state: Terms['state']): Promise<void> {
     const link = this.#link;
-    const { spending, expectedCostUsd } = this.#job;
-    const terms: Terms = { state, command: link.command, expectedCostUsd };
+    const { spending } = this.#job;
+    const terms: Terms = { state, command: link.command };
     if (spending) {
       const account = sha256(`${this.#order.workspace} ${spending.account}`);
       const { spentUsd } = link;

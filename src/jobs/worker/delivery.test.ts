@@ -15,7 +15,6 @@ import { keyOf, keysOf, QUEUE_LIMITS, unpackReply } from '../queue/protocol.js';
 import { queueRunner } from '../queue/queue-runner.js';
 import { Delivery } from './delivery.js';
 import { runWorker } from './run-worker.js';
-import { charged } from './worker-models.js';
 
 const { server, redis } = await sharedRedis();
 
@@ -130,15 +129,4 @@ test('spending is counted once when a report is repeated, and is never lowered',
   for (const usd of [1, 1, 1.5]) await reportSpending(redis, 'account', { delivery: 'a', usd });
   expect(await reportSpending(redis, 'account', { delivery: 'b', usd: 1e-7 })).toBeCloseTo(11.5000001, 9);
   expect(await raiseSpending(redis, 'account', 10)).toBeGreaterThan(11.5);
-});
-
-test("time spent waiting to charge a reply is reported as a wait, which is not the agent's", async () => {
-  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
-  onTestFinished(() => clock.mockRestore());
-  const model = { generate: async () => ({ usage: { costUsd: 2 } }) };
-  const charge = vi.fn(async () => void clock.mockReturnValue(60_000));
-  const onWait = vi.fn();
-  await charged(model, charge).generate({ onWait });
-  expect(charge).toHaveBeenCalledWith(2);
-  expect(onWait).toHaveBeenCalledWith(expect.objectContaining({ durationMs: 60_000 }));
 });

@@ -10,7 +10,7 @@ import { storedBytes } from '../../images/stored-bytes.js';
 import type { Receive } from '../../images/transfer.js';
 import type { Model } from '../../model/model.js';
 import type { ModelSpecInput } from '../../model/model-spec.js';
-import { SpendingCap, SpendingCapError } from '../../model/spending-cap.js';
+import { capReached, charged, SpendingCapError } from '../../model/spending-cap.js';
 import type { JobKinds } from '../../run/job-runner.js';
 import type { RangeParts } from '../../run/live-range.js';
 import { Trajectories } from '../../workspace/trajectories.js';
@@ -29,7 +29,6 @@ import {
   WAKE_TOPIC,
 } from '../queue/protocol.js';
 import type { RefusalOutbox } from './refusal-outbox.js';
-import { charged } from './worker-models.js';
 
 const HEARTBEAT_MS = 250;
 
@@ -59,6 +58,7 @@ export class Delivery {
   /** The result as it stood when this delivery met a refusal. */
   #refusal: { result: unknown } | undefined;
   #spentUsd = 0;
+  #capReached: SpendingCapError | undefined;
 
   constructor(job: string, parts: WorkerParts) {
     this.#job = job;
@@ -132,7 +132,7 @@ export class Delivery {
     if (!spending) return;
     const own = { delivery: this.#id, usd: this.#spentUsd };
     const total = await reportSpending(this.#parts.redis, spending.account, own);
-    new SpendingCap(spending.capUsd, this.#stop).charge(total);
+    this.#capReached = capReached(spending.capUsd, total);
   }
 
   async #work(order: Order): Promise<Ending> {
@@ -145,9 +145,10 @@ export class Delivery {
         signal,
         // A failed charge stops the job, but must not take the reply with it: that may be a refusal.
         connect: (spec) =>
-          charged(connect(spec, this.#terms?.command ?? ''), (usd) =>
-            this.#charge(usd).catch((error) => this.#stop.abort(new QueueError(messageOf(error)))),
-          ),
+          charged(connect(spec, this.#terms?.command ?? ''), {
+            expectRoom: () => this.#capReached && this.#stop.abort(this.#capReached),
+            charge: ({ usd }) => this.#charge(usd).catch((error) => this.#stop.abort(new QueueError(messageOf(error)))),
+          }),
       });
       // It all comes before the work starts, so that a fault on the way can never become the job's result.
       await until(signal, receive(order.input, coordinatorOf(redis, this.#job, signal)));

@@ -1,13 +1,10 @@
 import { messageOf } from '../../domain/errors.js';
 import { QueueError } from '../../domain/jobs.js';
-import { knownCostOf } from '../../domain/usage.js';
 import { canonicalJson } from '../../hashing/content-id.js';
 import { connectModel } from '../../model/connect-model.js';
 import { type Model, ModelAccessError } from '../../model/model.js';
 import { ModelSpec, type ModelSpecInput } from '../../model/model-spec.js';
 import type { KeyPolicy } from './key-policy.js';
-
-const NOTABLE_WAIT_MS = 1000;
 
 interface Connection {
   model: Model;
@@ -49,20 +46,5 @@ export function workerModels(
           throw error;
         }),
     };
-  };
-}
-
-/** Has the cost of each reply charged before the next request can go. Time lost to that is not the agent's. */
-export function charged(model: Model, charge: (usd: number) => Promise<void>): Model {
-  return {
-    ...model,
-    async generate(request) {
-      const reply = await model.generate(request);
-      const startedAt = performance.now();
-      await charge((knownCostOf(reply.usage) ?? 0) + (reply.guessedUsage?.costUsd ?? 0));
-      const durationMs = Math.round(performance.now() - startedAt);
-      if (durationMs >= NOTABLE_WAIT_MS) request.onWait({ reason: 'the queue is slow to answer', durationMs });
-      return reply;
-    },
   };
 }

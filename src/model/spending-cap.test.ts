@@ -1,0 +1,22 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { charged } from './spending-cap.js';
+
+const model = { generate: vi.fn(async ({ onSpent }) => onSpent({ usd: 2 })) };
+
+test("time spent waiting to charge a reply is reported as a wait, which is not the agent's", async () => {
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
+  const charge = vi.fn(async () => void clock.mockReturnValue(60_000));
+  const onWait = vi.fn();
+  await charged(model, { charge, expectRoom() {} }).generate({ onWait, signal: new AbortController().signal });
+  expect(charge).toHaveBeenCalledWith({ usd: 2 });
+  expect(onWait).toHaveBeenCalledWith(expect.objectContaining({ durationMs: 60_000 }));
+});
+
+test('nothing is sent once there is no room', async () => {
+  model.generate.mockClear();
+  const job = new AbortController();
+  const till = { charge() {}, expectRoom: () => job.abort(new Error('No room')) };
+  await expect(charged(model, till).generate({ signal: job.signal })).rejects.toThrow('No room');
+  expect(model.generate).not.toHaveBeenCalled();
+});

@@ -1,0 +1,18 @@
+import { isFinished, type RunRecord } from '../domain/run.js';
+import { addSpent, NOTHING_SPENT, type Spent, spentBy } from '../domain/spending.js';
+import type { Workspace } from './workspace.js';
+
+/** What a run took, by its record and its other attempts' trajectories. Format 1 has no other account of it. */
+export async function unbookedSpending(
+  { trajectories }: Workspace,
+  id: string,
+  record: RunRecord | undefined,
+): Promise<Spent> {
+  let spent = record?.settings.model ? spentBy(record.usage, { requests: record.turns }) : NOTHING_SPENT;
+  if (record?.attempt === 1 && isFinished(record)) return spent;
+  for (const attempt of trajectories.attempts(id).filter((one) => one !== record?.attempt)) {
+    for await (const event of trajectories.read(id, attempt))
+      if (event.type === 'model') spent = addSpent(spent, spentBy(event.usage));
+  }
+  return spent;
+}
