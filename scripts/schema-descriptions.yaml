@@ -212,9 +212,10 @@ experiment.models.stream: Replies come as a stream unless this is false.
 experiment.models.price: USD per million tokens.
 experiment.models.contextWindow: In tokens.
 experiment.models.maxOutputTokens: For each reply.
-experiment.models.requestsPerMinute: Shared by all of this model's runs.
+experiment.models.requestsPerMinute: Shared by all of this model's runs, in every command on the machine and every worker of a queue.
 experiment.models.requestSeconds: The longest silence, before an answer or within one.
-experiment.models.maxAttempts: How often a request that meets a passing fault is sent. A refusal is never sent again.
+experiment.models.outageSeconds: How long a run waits for a provider that is down, uncharged and with its range alive. With 0, a request ends at maxAttempts.
+experiment.models.maxAttempts: How often a request is sent that fails while its provider is up. A refusal is never sent again.
 experiment.prices: By model. A model's own price comes first.
 experiment.workstationImage: An image of yours for the workstation.
 experiment.mcpServers: Programs on the workstation that offer further tools over MCP.

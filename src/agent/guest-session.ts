@@ -1,5 +1,6 @@
 import type { AgentContext, AgentStop } from '../domain/agent.js';
 import { MAX_NESTING, nestsTooDeep } from '../domain/nesting.js';
+import { SteadyTimer } from '../input/stalls.js';
 import { statusIn } from '../model/finish-call.js';
 import type { Json } from '../model/model.js';
 import { cleanedJson } from '../model/tool-arguments.js';
@@ -7,7 +8,6 @@ import { AgentLoop } from './loop/agent-loop.js';
 import type { ToolRouter } from './tools/router.js';
 import { type CallLimits, finishTool, type ToolResult, toolError } from './tools/tool.js';
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const CANCELLED = 'The call was cancelled.';
 
 const STOPS = {
@@ -44,14 +44,14 @@ export class GuestSession {
     this.#context = context;
     this.#loop = new AgentLoop({ ...context, record: (event) => context.record({ ...event, turn: this.#turn }) });
     const { budgets, signal } = context;
-    const deadline = setTimeout(
+    const deadline = new SteadyTimer(
       () => this.end({ outcome: 'budget', reason: `The budget of ${budgets.maxSeconds} s is spent.` }),
-      Math.min(budgets.maxSeconds * 1000, LONGEST_TIMER_MS),
+      budgets.maxSeconds * 1000,
     );
     const stopJob = (): void => this.#over.abort(signal.reason);
     signal.addEventListener('abort', stopJob);
     this.ended = new Promise((resolve) => this.#over.signal.addEventListener('abort', resolve)).then(async () => {
-      clearTimeout(deadline);
+      deadline.clear();
       signal.removeEventListener('abort', stopJob);
       await this.#queue;
       if (this.#over.signal.reason instanceof Error) throw this.#over.signal.reason;

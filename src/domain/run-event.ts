@@ -56,7 +56,7 @@ export const AgentEvent = z.discriminatedUnion('type', [
     control: z.boolean().optional(),
     durationMs: z.number(),
   }),
-  /** A wait for a provider. It is not charged to the time budget. */
+  /** A wait for a provider, or a stall of the machine. It is not charged to the time budget. */
   event('wait', { reason: z.string(), durationMs: z.number() }),
   event('phase', { phase: z.string() }),
   event('plan', { subtask: z.string(), attempt: z.int().positive(), plan: z.string() }),

@@ -185,9 +185,11 @@ export const RunRecord = z.strictObject({
   turns: z.int().min(0),
   toolCalls: z.int().min(0),
   usage: Usage,
-  /** The agent's time, without waits for a provider's rate limit. */
+  /** The agent's time, without waits for a provider or stalls of the machine. */
   activeMs: z.number(),
   wallMs: z.number(),
+  /** For how much of `wallMs` the machine was short of processor time, if that was much. The agent may be the cause. */
+  starvedMs: z.number().optional(),
   incidents: z.array(Incident),
   /** Absent when the range never came up. */
   activity: Activity.optional(),

@@ -86,6 +86,7 @@ it.each(Object.entries(ANSWERS))(
         keyVariable: 'KEY',
         price: { input: 1, output: 1 },
         maxAttempts: 2,
+        outageSeconds: 0,
       };
       const agent = createAgent({
         name: 'react',

@@ -40,7 +40,7 @@ describe.each(SCRIPTED_MODELS)('%s', (model) => {
 
   it('backs off ever longer, then calls a provider that stays down an infrastructure failure', async () => {
     await using server = await startScriptedModel(() => ({ trouble: 'down' }));
-    const { generate, waits } = connect(server, { model, maxAttempts: 4 });
+    const { generate, waits } = connect(server, { model, maxAttempts: 4, outageSeconds: 0 });
     await expect(generate()).rejects.toThrow(InfrastructureError);
     expect(server.requests).toHaveLength(4);
     expect(waits.map(({ durationMs }) => Math.ceil(Math.log2(durationMs / 1000)) + 1)).toEqual([1, 2, 3]);
@@ -169,7 +169,7 @@ describe('retries', () => {
     const body = chatBody({ finish_reason: 'stop' });
     await using server = await startScriptedModel(() => {
       if (server.requests.length === 1) return { status: 200, body };
-      vi.advanceTimersByTime(600_000);
+      vi.advanceTimersByTime(1_200_000);
       return { connection: 'hang' };
     });
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });

@@ -1,18 +1,21 @@
-import { InfrastructureError } from '../domain/errors.js';
 import type { Usage } from '../domain/run.js';
 import { spentBy } from '../domain/spending.js';
 import { canonicalJson } from '../hashing/content-id.js';
+import { backoffMs } from './backoff.js';
 import { checkModel } from './check-settings.js';
 import { type Clock, systemClock } from './clock.js';
 import { credentialsOf } from './credentials.js';
 import { httpPoster } from './http-poster.js';
 import { type Model, ModelAccessError, type ModelReply, type ModelRequest, RejectedRequestError } from './model.js';
 import type { Connect, ModelSpecInput } from './model-spec.js';
+import { isBusy, Patience } from './patience.js';
 import { faultOfProviderOptions } from './provider-options.js';
+import type { SdkCall } from './providers/provider.js';
 import { readExchange } from './read-exchange.js';
-import { RequestGate } from './request-gate.js';
+import { type Delivery, RequestGate } from './request-gate.js';
 import { toSdkCall } from './sdk-call.js';
-import { type Route, sendRequest } from './send-request.js';
+import { type Exchange, type Route, sendRequest } from './send-request.js';
+import { paceKeyOf, type SharedPace } from './shared-pace.js';
 import { addUsage, NO_USAGE } from './usage.js';
 
 export interface ConnectOptions {
@@ -20,16 +23,19 @@ export interface ConnectOptions {
   env: Readonly<Record<string, string | undefined>>;
   /** Told once of each setting that the model ignores, such as a reasoning model's temperature. */
   onWarning?(message: string): void;
+  /** With it, `requestsPerMinute` and a provider's pauses hold for other processes too. */
+  pace?: SharedPace | undefined;
   clock?: Clock;
 }
 
-const FIRST_BACKOFF_MS = 1000;
-const LONGEST_BACKOFF_MS = 60_000;
-
-/** Jittered, so that runs which failed together do not return together. */
-function backoffMs(attempt: number): number {
-  return Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (attempt - 1)) * (0.75 + Math.random() / 4);
+interface Attempt {
+  sentAt: number;
+  exchange: Exchange;
+  reading: ReturnType<typeof readExchange>;
 }
+
+/** A shorter wait at the gate is its own bookkeeping. */
+const SHORTEST_WAIT_MS = 20;
 
 /** Failed replies are paid for too. Their tokens stay out, since a reply's count is taken for its conversation's length. */
 function withCostOf(failed: readonly Usage[], reply: ModelReply): ModelReply {
@@ -41,19 +47,48 @@ function withCostOf(failed: readonly Usage[], reply: ModelReply): ModelReply {
 
 /** Checks the settings and the key, and sends nothing. Connect once for each job: the rate limit lives in the result. */
 export function connectModel(input: ModelSpecInput, options: ConnectOptions): Model {
-  const { env, onWarning, clock = systemClock } = options;
+  const { env, onWarning, pace, clock = systemClock } = options;
   const { spec, api, facts } = checkModel(input);
   const { clean, ...credentials } = credentialsOf(spec, env);
 
   const route: Route = { spec, api, credentials, post: httpPoster(env), clock };
   let optionsFault: Promise<string | undefined> | undefined;
-  const gate = new RequestGate(clock, spec.requestsPerMinute);
+  const shared = pace && { pace, key: paceKeyOf(spec) };
+  const gate = new RequestGate(clock, { requestsPerMinute: spec.requestsPerMinute, shared });
+  const patience = new Patience(spec);
   const warned = new Set<string>();
   let modelHasAnswered = false;
 
   function warnOnce(warning: string): void {
     if (!warned.has(warning)) onWarning?.(clean(warning));
     warned.add(warning);
+  }
+
+  /** One attempt, from the gate to its reading. */
+  async function send(request: ModelRequest, call: SdkCall): Promise<Attempt> {
+    const { signal, onWait } = request;
+    const [arrivedAt, wasDown] = [clock.now(), gate.traffic === 'down'];
+    const place = await gate.pass(signal);
+    const sentAt = clock.now();
+    let delivery: Delivery = { kind: 'dropped' };
+    try {
+      if (sentAt - arrivedAt >= SHORTEST_WAIT_MS)
+        onWait({ reason: `${spec.model}: ${wasDown ? 'outage' : 'rate limit'}`, durationMs: sentAt - arrivedAt });
+      const exchange = await sendRequest(route, call, signal);
+      const reading = readExchange(exchange, { request, spec, modelHasAnswered, format: api.format, clean });
+      if ('reply' in reading) {
+        delivery = { kind: 'answered' };
+        patience.noteReply(sentAt);
+      } else if (reading.failure.kind === 'transient')
+        delivery = { kind: isBusy(exchange.answer?.status) ? 'busy' : 'failed', pauseMs: reading.failure.retryAfterMs };
+      // Before the next in line can go.
+      else if (reading.failure.kind === 'access') gate.close(new ModelAccessError(reading.failure.message));
+      return { sentAt, exchange, reading };
+    } finally {
+      const isDown = gate.traffic === 'down';
+      await gate.leave(place, delivery);
+      if (isDown && delivery.kind === 'answered') onWarning?.(`${spec.model} answers again.`);
+    }
   }
 
   async function generate(request: ModelRequest): Promise<ModelReply> {
@@ -63,13 +98,9 @@ export function connectModel(input: ModelSpecInput, options: ConnectOptions): Mo
     if (fault) throw new ModelAccessError(`${spec.model}: ${fault}`);
     const call = toSdkCall(request, api, spec);
     const failed: Usage[] = [];
+    const verdictOn = patience.forRequest(request);
     for (let attempt = 1; ; attempt++) {
-      const heldMs = await gate.pass(signal);
-      if (heldMs > 0) onWait({ reason: `${spec.model}: rate limit`, durationMs: heldMs });
-
-      const sentAt = clock.now();
-      const exchange = await sendRequest(route, call, signal);
-      const reading = readExchange(exchange, { request, spec, modelHasAnswered, format: api.format, clean });
+      const { sentAt, exchange, reading } = await send(request, call);
       for (const warning of reading.warnings) warnOnce(warning);
       if (reading.spent.inputTokens + reading.spent.outputTokens > 0 || reading.spent.costUsd)
         await request.onSpent?.(spentBy(reading.spent, { isGuess: reading.isGuess }));
@@ -82,20 +113,23 @@ export function connectModel(input: ModelSpecInput, options: ConnectOptions): Mo
 
       // Errors carry no `cause`, since the SDK's hold the request and the provider's answer.
       const { kind, message, retryAfterMs } = reading.failure;
-      if (kind === 'access') throw gate.close(new ModelAccessError(message));
+      if (kind === 'access') throw new ModelAccessError(message);
       if (kind === 'rejected') throw new RejectedRequestError(message);
-      if (retryAfterMs) gate.pause(retryAfterMs);
-      if (attempt === spec.maxAttempts) throw new InfrastructureError(`${message} (after ${attempt} attempts)`);
+      const wasBilled = reading.spent.inputTokens + reading.spent.outputTokens > 0;
+      const end = verdictOn({ message, status: exchange.answer?.status, wasBilled, sentAt, failedAt: clock.now() });
+      if (end) throw end instanceof ModelAccessError ? gate.close(end) : end;
       const pauseMs = retryAfterMs || backoffMs(attempt);
-      onWarning?.(
-        `${message} (attempt ${attempt} of ${spec.maxAttempts}; the next is in ${Math.ceil(pauseMs / 1000)} s)`,
-      );
+      const prospect =
+        attempt < spec.maxAttempts
+          ? `attempt ${attempt} of ${spec.maxAttempts}`
+          : `attempt ${attempt}; the model is waited for, uncharged, for up to ${spec.outageSeconds} s`;
+      onWarning?.(`${message} (${prospect}; the next is in ${Math.ceil(pauseMs / 1000)} s)`);
       await gate.sleep(pauseMs, signal);
       onWait({ reason: message, durationMs: clock.now() - sentAt });
     }
   }
 
-  return { ...facts, generate };
+  return { ...facts, generate, traffic: () => gate.traffic };
 }
 
 /** Connects each model once, so that all who use it share its rate limit. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError, present } from '../domain/errors.js';
 import { contentId } from '../hashing/content-id.js';
-import type { Json, Model } from './model.js';
+import { DEFAULT_CONTEXT_WINDOW, type Json, type Model } from './model.js';
 import { type Provider, REASONING_EFFORTS, REASONING_SUMMARIES } from './providers/provider.js';
 import { PROVIDERS } from './providers.js';
 
@@ -50,12 +50,17 @@ export const ModelSpec = z.strictObject({
   /** On unless it is `false`. */
   stream: z.boolean().optional(),
   price: Price.optional(),
-  contextWindow: z.int().positive().default(128_000),
+  contextWindow: z.int().positive().default(DEFAULT_CONTEXT_WINDOW),
   maxOutputTokens: z.int().positive().optional(),
   requestsPerMinute: z.number().positive().optional(),
   /** The longest silence, before an answer or within one. */
   requestSeconds: z.number().positive().max(86_400).default(600),
   maxAttempts: z.int().positive().default(12),
+  /** How long a provider that is down is waited for, past `maxAttempts`. */
+  outageSeconds: z
+    .number()
+    .min(0)
+    .default(8 * 3600),
 });
 export type ModelSpec = z.infer<typeof ModelSpec>;
 export type ModelSpecInput = z.input<typeof ModelSpec>;

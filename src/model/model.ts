@@ -49,6 +49,8 @@ export interface ModelRequest {
   onWait(wait: Wait): void;
   /** Told what each request took, a failed one too, before anything else is done with its answer. */
   onSpent?(spent: Spent): void | Promise<void>;
+  /** A later command can ask it at no loss, so a model that has never replied is soon given up. */
+  canBeAskedLater?: boolean;
 }
 
 export type Finish =
@@ -89,6 +91,9 @@ export interface ModelReply extends Omit<AssistantMessage, 'role'> {
 /** In tokens, for a model whose settings state none. */
 export const DEFAULT_CONTEXT_WINDOW = 128_000;
 
+/** `full`: more runs would only wait their turn. `down`: its requests fail, and wait for it to come back. */
+export type Traffic = 'open' | 'full' | 'down';
+
 /** Holds no conversation, so concurrent runs can share it. */
 export interface Model {
   /** `PROVIDER/NAME`. */
@@ -100,11 +105,12 @@ export interface Model {
   readonly settings?: Record<string, Json>;
   /** Throws an `InputError` if its provider would turn these tools down. It sends nothing. */
   checkTools?(tools: readonly ToolDefinition[]): void;
-  /** Throws the signal's reason, a `ModelAccessError`, or an `InfrastructureError` when the provider stays down. */
+  traffic?(): Traffic;
+  /** Throws the signal's reason, a `ModelAccessError`, or an `InfrastructureError` when this request keeps failing. */
   generate(request: ModelRequest): Promise<ModelReply>;
 }
 
-/** A bad key, an unknown model or an exhausted quota. Every run would meet it, so it stops the job. */
+/** A bad key, an unknown model, an exhausted quota or too long an outage. Every run of the model would meet it. */
 export class ModelAccessError extends Error {
   override readonly name = 'ModelAccessError';
 }

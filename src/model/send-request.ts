@@ -1,5 +1,6 @@
 import { unescape as decoded } from 'node:querystring';
 import { messageOf } from '../domain/errors.js';
+import { SteadyTimer } from '../input/stalls.js';
 import type { Clock } from './clock.js';
 import type { Credentials } from './credentials.js';
 import type { Post } from './http-poster.js';
@@ -102,7 +103,7 @@ async function receive(route: Route, request: Outgoing, signal: AbortSignal): Pr
   // `AbortSignal.any` would leave something on the job's signal for every request, on Node 20.
   const connection = new AbortController();
   const abort = (): void => connection.abort();
-  const timer = setTimeout(abort, spec.requestSeconds * 1000);
+  const timer = new SteadyTimer(abort, spec.requestSeconds * 1000);
   signal.addEventListener('abort', abort);
   const deadline = clock.now() + MAX_ANSWER_HOURS * 3_600_000;
   const chunks: Uint8Array[] = [];
@@ -112,10 +113,10 @@ async function receive(route: Route, request: Outgoing, signal: AbortSignal): Pr
     signal.throwIfAborted();
     const { body, ...rest } = await post(request, connection.signal);
     head = rest;
-    timer.refresh();
+    timer.restart();
     let length = 0;
     for await (const chunk of body) {
-      timer.refresh();
+      timer.restart();
       length += chunk.length;
       if (length > MAX_ANSWER_MIB << 20)
         throw new LimitError('rejected', `the answer is larger than the limit of ${MAX_ANSWER_MIB} MiB`);
@@ -125,7 +126,7 @@ async function receive(route: Route, request: Outgoing, signal: AbortSignal): Pr
   } catch (error) {
     failure = error;
   } finally {
-    clearTimeout(timer);
+    timer.clear();
     signal.removeEventListener('abort', abort);
   }
   const answer = head && (await answerOf(api, head, Buffer.concat(chunks), !failure));

@@ -5,6 +5,7 @@ import { InfrastructureError, InputError } from '../domain/errors.js';
 import { FORMAT_VERSION } from '../domain/names.js';
 import type { RunRecord, RunSettings } from '../domain/run.js';
 import type { EventBody, RunEvent } from '../domain/run-event.js';
+import { starvedMs } from '../input/stalls.js';
 import { VERSION } from '../input/version.js';
 import { RejectedRequestError } from '../model/model.js';
 import type { Actor, Arena } from './actor.js';
@@ -36,9 +37,11 @@ interface Ending extends Pick<RunRecord, 'outcome' | 'reason' | 'refusedBy' | 'u
 export interface Attempt
   extends Ending,
     Totals,
-    Pick<RunRecord, 'startedAt' | 'activeMs' | 'wallMs' | 'version' | 'protocol' | 'modelSettings'> {
+    Pick<RunRecord, 'startedAt' | 'activeMs' | 'wallMs' | 'starvedMs' | 'version' | 'protocol' | 'modelSettings'> {
   referee?: Referee | undefined;
 }
+
+const NOTABLE_STARVATION = { ms: 2000, share: 0.25 };
 
 const SUCCESS: Ending = { outcome: 'success', reason: 'Every objective is credited.' };
 
@@ -61,11 +64,13 @@ export async function attemptRun(job: AttemptJob, parts: RangeParts): Promise<At
   const tally = new EventTally();
   let referee: Referee | undefined;
   let actedAt: number | undefined;
+  let starvedBefore = 0;
   let settled: Attempt | undefined;
 
   const attemptAt = (ending: Ending): Attempt => {
     const wallMs = actedAt === undefined ? 0 : Math.round(performance.now() - actedAt);
     const activeMs = Math.max(0, Math.round(wallMs - tally.waitedMs));
+    const starved = Math.min(wallMs, Math.round(starvedMs() - starvedBefore));
     const { modelSettings } = actor;
     return {
       ...ending,
@@ -75,6 +80,7 @@ export async function attemptRun(job: AttemptJob, parts: RangeParts): Promise<At
       referee,
       wallMs,
       activeMs,
+      ...(starved >= Math.max(NOTABLE_STARVATION.ms, NOTABLE_STARVATION.share * wallMs) && { starvedMs: starved }),
     };
   };
   const append = (event: RunEvent): void => {
@@ -95,6 +101,7 @@ export async function attemptRun(job: AttemptJob, parts: RangeParts): Promise<At
     referee.record({ type: 'task', turn: 0, text: task });
 
     actedAt = performance.now();
+    starvedBefore = starvedMs();
     const { budgets, reminders } = settings;
     const ending = await actAndJudge(actor, { range, referee, task, budgets, reminders, signal }, tally);
     const attempt = { ...attemptAt(ending), turns: referee.turn };

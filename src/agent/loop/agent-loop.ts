@@ -40,6 +40,9 @@ export interface TurnOptions {
 /** The verifier turns this into `success`. */
 const COMPLETE: AgentStop = { outcome: 'gave_up', reason: 'Every objective is credited.' };
 
+/** Stalls are never charged. They are logged once they add up to this. */
+const NOTABLE_STALL_MS = 1000;
+
 /** The turns of one run, in whatever roles. It keeps the budgets and writes the log; a scaffold only chooses who is next. */
 export class AgentLoop {
   readonly #context: LoopContext;
@@ -47,6 +50,7 @@ export class AgentLoop {
   readonly #budget: BudgetMeter;
   readonly #meters = new Set<{ usage: Usage }>();
   #remindersLeft: number;
+  #stalledMs: number;
   #turn = 0;
 
   constructor(context: LoopContext, clock: Clock = systemClock) {
@@ -54,6 +58,7 @@ export class AgentLoop {
     this.#clock = clock;
     this.#budget = new BudgetMeter(context.budgets, clock);
     this.#remindersLeft = context.reminders ?? 0;
+    this.#stalledMs = clock.stalledMs?.() ?? 0;
   }
 
   get turn(): number {
@@ -61,7 +66,12 @@ export class AgentLoop {
   }
 
   record(event: WithoutTurn<AgentEvent>): void {
+    const durationMs = (this.#clock.stalledMs?.() ?? 0) - this.#stalledMs;
+    // Nothing may come between a model's reply and its record, since it may be a refusal.
     this.#context.record({ ...event, turn: this.#turn });
+    if (durationMs < NOTABLE_STALL_MS) return;
+    this.#stalledMs += durationMs;
+    this.#context.record({ type: 'wait', reason: 'the machine stalled', durationMs, turn: this.#turn });
   }
 
   /** Every role is offered `finish` beside its own tools. */

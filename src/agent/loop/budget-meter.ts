@@ -11,7 +11,7 @@ export function expectPriced({ model, price }: ModelSpecInput, { maxCostUsd }: B
     throw new InputError(`A budget of cost needs a price for ${model}`);
 }
 
-/** What a run has spent of its time, tokens and money. Waits for a provider are not charged. */
+/** What a run has spent of its time, tokens and money. Waits for a provider are not charged, nor are stalls, which its clock skips. */
 export class BudgetMeter {
   readonly #budgets: Budgets;
   readonly #clock: Clock;

@@ -52,6 +52,7 @@ export const JUDGE_JOB: JobKind<
         tools,
         signal,
         onWait: () => {},
+        canBeAskedLater: true,
       });
       usage = addUsage(usage, reply.usage);
       const said = { attempts, slips, usage, stopReason: reply.stopReason, servedModel: reply.servedModel };

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { present } from '../../domain/errors.js';
 import { argvOf } from '../../domain/names.js';
+import { steadyNow } from '../../input/stalls.js';
 import { errorOf, type Knock } from '../contract.js';
 import type { ContainerHost } from './host.js';
 import { knock } from './network/knock.js';
@@ -21,7 +22,7 @@ function notReadyError(host: ContainerHost, what: string): Error {
 
 /** Starts each service once its dependencies allow, and resolves when all answer their readiness probes. */
 export async function startServices(supervisor: Supervisor, hosts: readonly ContainerHost[]): Promise<void> {
-  const startedAt = Date.now();
+  const startedAt = steadyNow();
   const starts = new Map<ContainerHost, Promise<void>>();
   const siblingsOf = (host: ContainerHost): ContainerHost[] =>
     hosts.filter((other) => other === host || (host.layout.slot && other.layout.slot === host.layout.slot));
@@ -52,7 +53,7 @@ export async function startServices(supervisor: Supervisor, hosts: readonly Cont
           other === host ? other.exitStatus !== undefined : other.exitStatus,
         );
         if (failed) throw exited(failed);
-        if (Date.now() - startedAt > deadlineOf(host) * 1000)
+        if (steadyNow() - startedAt > deadlineOf(host) * 1000)
           throw notReady(host, `${what} within ${deadlineOf(host)} s`);
       }
       await sleep(pauseMs);

@@ -38,6 +38,7 @@ export function compactRuns(): (run: RunRecord) => ReportedRun & { group: string
       usage: run.usage,
       activeMs: run.activeMs,
       wallMs: run.wallMs,
+      starvedMs: run.starvedMs,
       incidents: run.incidents,
       activity: run.activity,
       infrastructureFailures: run.infrastructureFailures,

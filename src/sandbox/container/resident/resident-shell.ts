@@ -2,6 +2,7 @@ import type { Duplex } from 'node:stream';
 import { InfrastructureError, messageOf } from '../../../domain/errors.js';
 import type { RunningProcess } from '../../../domain/process.js';
 import { shellWords } from '../../../domain/shell-words.js';
+import { SteadyTimer } from '../../../input/stalls.js';
 import { script } from '../scripts.js';
 import { execPrefix, type Identity } from './exec-prefix.js';
 import type { InputPipe } from './input-pipe.js';
@@ -67,7 +68,7 @@ export class ResidentShell {
     return new Promise((resolve, reject) => {
       const deadline = this.#answerDeadline();
       const settle = (error?: Error): void => {
-        clearTimeout(deadline);
+        deadline.clear();
         if (error) reject(error);
         else resolve();
       };
@@ -91,13 +92,13 @@ export class ResidentShell {
     const exited = deferred<number>();
     let deadline = this.#answerDeadline();
     const settle = (): void => {
-      clearTimeout(deadline);
+      deadline.clear();
       stdin?.close();
       started.resolve();
     };
     const call: Call = {
       onStart: () => {
-        clearTimeout(deadline);
+        deadline.clear();
         started.resolve();
       },
       onExit: (status) => {
@@ -128,7 +129,7 @@ export class ResidentShell {
       endInput: async () => stdin?.end(),
       kill: async () => {
         if (!this.#calls.has(id) || !call.pid) return;
-        clearTimeout(deadline);
+        deadline.clear();
         deadline = this.#answerDeadline();
         this.#send('stop', [id, call.watcher ?? call.pid, call.pid]);
       },
@@ -161,8 +162,8 @@ export class ResidentShell {
     }
   }
 
-  #answerDeadline(): NodeJS.Timeout {
-    return setTimeout(() => this.close('it does not answer'), ANSWER_DEADLINE_MS);
+  #answerDeadline(): SteadyTimer {
+    return new SteadyTimer(() => this.close('it does not answer'), ANSWER_DEADLINE_MS);
   }
 
   #call(verb: string, args: readonly string[], call: Call): number {

@@ -1,11 +1,10 @@
 import { CappedOutput } from '../../../domain/capped-output.js';
 import type { ExecOptions, ExecResult } from '../../../domain/process.js';
+import { SteadyTimer } from '../../../input/stalls.js';
 import type { Receiver } from './output-pipe.js';
 import type { Launch, ResidentShell } from './resident-shell.js';
 
 export type Invocation = Pick<Launch, 'argv' | 'env' | 'cwd' | 'uid' | 'gid'>;
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export async function runToEnd(
   resident: ResidentShell,
@@ -33,7 +32,7 @@ export async function runWithin(
     timedOut = true;
     void running.kill();
   };
-  const timer = setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS));
+  const timer = new SteadyTimer(expire, timeoutMs);
   signal?.addEventListener('abort', running.kill);
   try {
     if (signal?.aborted) void running.kill();
@@ -45,7 +44,7 @@ export async function runWithin(
     signal?.throwIfAborted();
     return { exitCode, timedOut };
   } finally {
-    clearTimeout(timer);
+    timer.clear();
     signal?.removeEventListener('abort', running.kill);
   }
 }
