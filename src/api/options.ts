@@ -29,6 +29,8 @@ export interface JobOptions {
   queueCa?: string;
   /** How many seconds to wait with no Redis or no worker. The default is 120. */
   queueWait?: number;
+  /** The URL of a queue that is gone for good. Jobs whose results waited there are done, and paid for, again. */
+  abandonQueue?: string;
   /** Stops the call, which then rejects with the signal's reason. What was finished is kept. */
   signal?: AbortSignal;
   /** Starts no more work, and lets what is under way finish. If any is left, the call rejects with this signal's reason. */

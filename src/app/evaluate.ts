@@ -39,7 +39,7 @@ interface Checked {
 
 function checked(session: Session, given: unknown): Checked {
   const request = session.check(EvaluateRequest, given, 'evaluate');
-  const { jobs, queue, queueCa, queueWait, signal, drain, experiment: name, ...rest } = request;
+  const { jobs, queue, queueCa, queueWait, abandonQueue, signal, drain, experiment: name, ...rest } = request;
   const scaffolds: Scaffold[] = [];
   const agents = request.agents.map(({ agent, options }, index): Experiment['agents'][number] => {
     const subject = `${session.surroundings.subject ?? 'evaluate()'}: agents.${index}`;
@@ -53,7 +53,11 @@ function checked(session: Session, given: unknown): Checked {
     const further = Object.keys(options).length > 0 && { options };
     return { name: CUSTOM_AGENT, options: { scaffold: own, version, ...further } };
   });
-  return { experiment: { ...rest, name, agents }, jobs: { jobs, queue, queueCa, queueWait, signal, drain }, scaffolds };
+  return {
+    experiment: { ...rest, name, agents },
+    jobs: { jobs, queue, queueCa, queueWait, abandonQueue, signal, drain },
+    scaffolds,
+  };
 }
 
 /** An experiment's runs, listed and not yet started. */

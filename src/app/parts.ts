@@ -1,9 +1,11 @@
 import { InputError } from '../domain/errors.js';
 import { defaultConcurrency, localPool } from '../jobs/local-pool.js';
 import type { QueueSettings } from '../jobs/queue/address.js';
+import { abandonQueue, uncollectedJobs } from '../jobs/waiting-results.js';
 import type { Connect, ModelSpecInput } from '../model/model-spec.js';
 import type { JobRunner } from '../run/job-runner.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
+import { counted } from '../text/printable.js';
 import { jobKinds as kinds } from './job-kinds.js';
 import { openSandbox } from './machine.js';
 import type { JobRequest } from './requests.js';
@@ -16,10 +18,14 @@ export function queueSettingsOf({ surroundings }: Session, url: string, caFile: 
 /** The local pool, or the queue, whose code is loaded only when it is asked for. */
 export async function openJobs(
   session: Session,
-  { jobs: concurrency, queue, queueCa, queueWait: waitSeconds, drain }: JobRequest,
+  { jobs: concurrency, queue, queueCa, queueWait: waitSeconds, abandonQueue: abandoned, drain }: JobRequest,
   signal: AbortSignal,
   localConcurrency = defaultConcurrency(),
 ): Promise<JobRunner & AsyncDisposable> {
+  const { folder } = session.workspace;
+  if (abandoned !== undefined)
+    session.note(`Gave up on ${counted(await abandonQueue(folder, abandoned), 'job')} of that queue.`);
+  for (const line of uncollectedJobs(folder)) session.note(line);
   if (queue !== undefined) {
     const { queueRunner } = await import('../jobs/queue/queue-runner.js');
     const parts = { kinds, signal, drain, concurrency, waitSeconds, progress: session.surroundings.progress };

@@ -15,6 +15,7 @@ export const JobRequest = z.strictObject({
   queue: z.string().optional(),
   queueCa: z.string().optional(),
   queueWait: z.number().positive().optional(),
+  abandonQueue: z.string().optional(),
   signal: Signal,
   /** Once it fires no more jobs start, and those under way finish. */
   drain: Signal,

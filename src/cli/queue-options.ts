@@ -8,7 +8,8 @@ export function withQueueOptions(command: Command): Command {
   return command
     .option('--queue <url>', 'hand the jobs to workers, through this Redis')
     .option(...CA_OPTION)
-    .option('--queue-wait <seconds>', 'how long to wait with no Redis or no worker (default: 120)', positiveNumber);
+    .option('--queue-wait <seconds>', 'how long to wait with no Redis or no worker (default: 120)', positiveNumber)
+    .option('--abandon-queue <url>', 'give up on the results that wait on this queue, and pay for their jobs again');
 }
 
 /** For messages that repeat what was typed, such as a queue's URL given to the wrong option. */

@@ -28,8 +28,14 @@ const present = (values: object): Record<string, unknown> =>
   Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
 
 /** From here on, Ctrl-C lets the jobs wind down. */
-export function jobsGiven({ jobs, queue, queueCa, queueWait }: JobOptions): JobRequest & { signal: AbortSignal } {
-  return { jobs, queue, queueCa, queueWait, signal: interruptible() };
+export function jobsGiven({
+  jobs,
+  queue,
+  queueCa,
+  queueWait,
+  abandonQueue,
+}: JobOptions): JobRequest & { signal: AbortSignal } {
+  return { jobs, queue, queueCa, queueWait, abandonQueue, signal: interruptible() };
 }
 
 export function roleGiven(options: RoleOptions): object {

@@ -109,7 +109,7 @@ export async function jobFor(
     site: siteOf(parts),
     committed: () => finishedRun(workspace, id),
     async commit(record) {
-      const run = { ...record, id, settings, images };
+      const run = { ...record, id, settings };
       if (subject && workspace.refusals.find({ kind: RUN_JOB.name, ...subject })) {
         const end = { type: 'end', turn: run.turns, outcome: run.outcome, reason: run.reason } as const;
         await workspace.trajectories.complete(id, run.attempt, { start: startEventOf(run), end });

@@ -23,5 +23,5 @@ async function carryOut<Stored>({ job, kind, origin, refusal }: ClaimedJob<Store
 }
 
 export function localPool(kinds: JobKinds, concurrency: number, signal?: AbortSignal, drain?: AbortSignal): JobRunner {
-  return jobRunner({ kinds, isRemote: false, width: () => concurrency, signal, drain, carryOut });
+  return jobRunner({ kinds, width: () => concurrency, signal, drain, carryOut });
 }

@@ -6,12 +6,15 @@ import type { Batch, JobKinds, JobRunner, Origin, RegisteredKind } from '../run/
 import { whileLocked } from '../workspace/folder-lock.js';
 import { refusalIdOf } from '../workspace/refusal-ledger.js';
 import { KeptRefusal } from './kept-refusal.js';
+import { expectNoneElsewhere, WaitingResultError } from './waiting-results.js';
 
 const RECOUNT_MS = 500;
 
 /** A job that no other command on this machine is working on, or has stored. */
 export interface ClaimedJob<Stored> {
   job: Job;
+  /** What it is claimed under: its subject's id if it has one, and else its own. */
+  name: string;
   kind: RegisteredKind;
   origin: Origin<unknown, Stored>;
   refusal: KeptRefusal;
@@ -19,7 +22,8 @@ export interface ClaimedJob<Stored> {
 
 interface RunnerParts {
   kinds: JobKinds;
-  isRemote: boolean;
+  /** The queue's URL as it is shown. The pool has none. */
+  queue?: string;
   /** How many items may be under way. It may change as they run. */
   width(): number;
   signal?: AbortSignal | undefined;
@@ -39,6 +43,7 @@ async function runAll<Item, Result>(
   const results: Result[] = [];
   const failures: unknown[] = [];
   let left = 0;
+  let waiting: WaitingResultError | undefined;
   const start = async (item: Item, index: number): Promise<void> => {
     if (signal?.aborted) failures.push(signal.reason);
     if (drain?.aborted) left++;
@@ -49,6 +54,10 @@ async function runAll<Item, Result>(
       const line = batch.lineOf(result, item);
       progress.advance(line ?? `${batch.nameOf(item)}: stopped`, line === undefined ? 'stopped' : 'done');
     } catch (error) {
+      if (error instanceof WaitingResultError) {
+        waiting = error;
+        return progress.advance(`${batch.nameOf(item)}: waits on a queue`, 'stopped');
+      }
       const isLeft = drain?.aborted && error === drain.reason;
       const state = isLeft || signal?.aborted || error instanceof SpendingCapError ? 'stopped' : 'failed';
       if (isLeft) left++;
@@ -65,21 +74,22 @@ async function runAll<Item, Result>(
   await Promise.allSettled(items.map((item, index) => limit(start, item, index)));
   clearInterval(recount);
   // An item with several jobs ends as soon as one of them is turned away.
-  if (left > 0) await Promise.allSettled(underWay);
+  if (left > 0 || waiting) await Promise.allSettled(underWay);
   if (failures.length > 0) throw failures[0];
   if (left > 0) {
     progress.note(`${batch.title}: ${left} of ${items.length} left to do.`);
     throw drain?.reason;
   }
+  if (waiting) throw waiting;
   return results;
 }
 
 export function jobRunner(parts: RunnerParts): JobRunner {
-  const { kinds, isRemote, signal, drain, carryOut } = parts;
+  const { kinds, queue, signal, drain, carryOut } = parts;
   const underWay = new Set<Promise<unknown>>();
   const unwanted = AbortSignal.any([signal, drain].filter((one) => one !== undefined));
   return {
-    isRemote,
+    isRemote: queue !== undefined,
     runAll: (items, batch) => runAll(items, batch, parts, underWay),
     // It waits while another command on this machine has the same job, and takes that command's result if it stored
     // one. Jobs with the same subject take turns too, since the first may be refused.
@@ -90,8 +100,9 @@ export function jobRunner(parts: RunnerParts): JobRunner {
         const stored = origin.committed();
         if (stored !== undefined) return stored;
         drain?.throwIfAborted();
+        expectNoneElsewhere(origin.folder, name, queue);
         using refusal = new KeptRefusal(job, kind, origin.folder);
-        return await carryOut({ job, kind, origin, refusal });
+        return await carryOut({ job, name, kind, origin, refusal });
       });
       underWay.add(performed);
       return performed.finally(() => underWay.delete(performed));

@@ -45,6 +45,15 @@ function authoritiesIn(file: string): string {
   }
 }
 
+/** Of two URLs as they are shown. A default port or database may be spelt out in one. */
+export function isSameQueue(one: string, other: string): boolean {
+  const placeOf = (url: string): string => {
+    const { host, port, db } = queueAddress({ url }).options;
+    return `${host} ${port} ${db}`;
+  };
+  return placeOf(one) === placeOf(other);
+}
+
 export function queueAddress({ url: text, password, caFile }: QueueSettings): QueueAddress {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url?.hostname || !/^rediss?:$/.test(url.protocol) || !/^(\/\d{0,4})?$/.test(url.pathname)) throw malformed();

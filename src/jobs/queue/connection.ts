@@ -95,6 +95,9 @@ export async function answersOf(transaction: () => ChainableCommander): Promise<
   }
 }
 
+/** From an answer to `INFO server`: a name that Redis draws at each start, and that no snapshot brings back. */
+export const lifeIn = (info: unknown): string => /^run_id:(\w+)/m.exec(String(info))?.[1] ?? '';
+
 /** Stops waiting once the signal aborts, since a command waits for as long as Redis is gone. */
 export function until<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {

@@ -34,13 +34,19 @@ export const Order = z.strictObject({
   workspace: z.string(),
   /** For a job that asks a model: a digest of the workspace, the model and what it is asked about. */
   subject: z.string().optional(),
-  build: z.string(),
+  /** The command that handed it out. */
+  command: z.string(),
   input: z.unknown(),
 });
 export type Order = z.infer<typeof Order>;
 
-/** A command that is run again gives the same keys, and so finds the jobs and results of the one before. */
-export const keyOf = (order: Order): string => `${order.id}-${sha256(canonicalJson(order)).slice(0, 32)}`;
+/**
+ * A job's id hashes all that defines its record. The rest of its input, such as prices and rate limits, is left out, so
+ * that a later command finds the job and its result wherever it would have found the stored record.
+ */
+export function keyOf({ kind, id, round, workspace }: Pick<Order, 'kind' | 'id' | 'round' | 'workspace'>): string {
+  return `${id}-${sha256(canonicalJson({ kind, id, round, workspace })).slice(0, 32)}`;
+}
 
 export function keysOf(job: string): Record<'terms' | 'working' | 'replies' | 'asks', string> {
   const at = (name: string): string => `${PREFIX}:${name}:${job}`;
@@ -53,7 +59,8 @@ export const refusalKey = (subject: string): string => `${PREFIX}:refusal:${subj
 /** What the coordinator wants of a job now. A later command may change it while a worker is at work. */
 export const Terms = z.strictObject({
   state: z.enum(['wanted', 'stopped', 'committed']),
-  command: z.string(),
+  /** The life of Redis in which they were stated. Terms that a restart brought back may be out of date, and are void. */
+  life: z.string(),
   spending: z.strictObject({ account: z.string(), capUsd: z.number() }).optional(),
 });
 export type Terms = z.infer<typeof Terms>;

@@ -5,7 +5,7 @@ import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { QueueError } from '../../domain/jobs.js';
 import type { QueueAddress } from './address.js';
-import { connect, noteOutages, problemWith, until } from './connection.js';
+import { connect, lifeIn, noteOutages, problemWith, until } from './connection.js';
 import { announce, type Member } from './presence.js';
 import { type Order, PREFIX, QUEUE_LIMITS, queueName, WAKE_TOPIC } from './protocol.js';
 
@@ -34,8 +34,10 @@ export class QueueLink implements AsyncDisposable {
   workers: Member[] = [];
   /** When Redis last came back after an outage, by `performance.now`. */
   backAt = Number.NEGATIVE_INFINITY;
+  /** See `lifeIn`. It lags a restart by one look. */
+  life = '';
+  readonly address: QueueAddress;
   readonly #subscriber: Redis;
-  readonly #address: QueueAddress;
   readonly #wakers = new Map<string, () => void>();
   readonly #unwanted = new AbortController();
   readonly #lost = new AbortController();
@@ -49,7 +51,7 @@ export class QueueLink implements AsyncDisposable {
 
   private constructor(redis: Redis, address: QueueAddress, options: LinkOptions) {
     this.redis = redis;
-    this.#address = address;
+    this.address = address;
     this.options = options;
     this.#subscriber = redis.duplicate().on('error', () => {});
     this.#subscriber.on('message', (_topic, job) => this.#wakers.get(job)?.());
@@ -86,7 +88,7 @@ export class QueueLink implements AsyncDisposable {
 
   /** Waits for Redis's answer, until Redis is given up. Every failure is a `QueueError` or the stop's reason. */
   send<T>(command: Promise<T>): Promise<T> {
-    const explained = command.catch((error: unknown) => Promise.reject(problemWith(this.#address, error)));
+    const explained = command.catch((error: unknown) => Promise.reject(problemWith(this.address, error)));
     return until(this.#lost.signal, explained);
   }
 
@@ -125,6 +127,7 @@ export class QueueLink implements AsyncDisposable {
   async #countWorkers(): Promise<void> {
     const { build } = this.options;
     const self = { role: 'command', name: `${hostname()}/${process.pid}`, build, slots: 0 };
+    this.life = lifeIn(await this.redis.info('server'));
     const workers = (await announce(this.redis, self, PRESENT_MS)).filter(({ role }) => role === 'worker');
     this.workers = workers.filter((worker) => worker.build === build);
     this.#otherBuilds = workers.filter((worker) => worker.build !== build);
@@ -136,14 +139,14 @@ export class QueueLink implements AsyncDisposable {
     if (!this.#isAsking) {
       this.#isAsking = true;
       void this.#countWorkers()
-        .catch((error: unknown) => this.#lost.abort(problemWith(this.#address, error)))
+        .catch((error: unknown) => this.#lost.abort(problemWith(this.address, error)))
         .finally(() => {
           this.#isAsking = false;
         });
     }
     if (signal.aborted && this.#silentMs > FAREWELL_MS) this.#lost.abort(signal.reason);
     if (this.#silentMs > waitSeconds * 1000) {
-      const message = `Redis at ${this.#address.shown} has not answered for ${waitSeconds} s. Run the same command again once it is back.`;
+      const message = `Redis at ${this.address.shown} has not answered for ${waitSeconds} s. Run the same command again once it is back.`;
       this.#lost.abort(new QueueError(message));
     }
 
@@ -158,7 +161,7 @@ export class QueueLink implements AsyncDisposable {
 
   #complaint(): string {
     const [other] = this.#otherBuilds;
-    const { shown } = this.#address;
+    const { shown } = this.address;
     return other
       ? `The worker ${other.name} runs RangeFactory ${other.build} and this command runs ${this.options.build}, so it gets no jobs. Install the same build on both.`
       : `No worker is on the queue. Start one with "rangefactory worker --queue ${shown}".`;

@@ -30,7 +30,7 @@ export async function queueRunner(
   return {
     ...jobRunner({
       kinds,
-      isRemote: true,
+      queue: link.address.shown,
       width,
       signal,
       drain,

@@ -1,12 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InfrastructureError, InputError, present } from '../../domain/errors.js';
 import { type Job, QueueError } from '../../domain/jobs.js';
+import { FORMAT_VERSION } from '../../domain/names.js';
 import { sha256 } from '../../hashing/content-id.js';
 import { sourceOf } from '../../images/transfer.js';
 import { ModelAccessError } from '../../model/model.js';
 import { SpendingCapError } from '../../model/spending-cap.js';
 import type { Origin, RegisteredKind } from '../../run/job-runner.js';
 import { folderIdentity } from '../../workspace/folder-lock.js';
-import { refusalIdOf } from '../../workspace/refusal-ledger.js';
+import { type HandedOutJob, handedOutJobs } from '../../workspace/handed-out-jobs.js';
 import type { KeptRefusal } from '../kept-refusal.js';
 import type { ClaimedJob } from '../runner.js';
 import { raiseSpending } from './account.js';
@@ -25,8 +27,9 @@ import {
 } from './protocol.js';
 import type { QueueLink } from './queue-link.js';
 
-/** After Redis loses a job, its worker gets this long to say that it is still at work, or has met a refusal. */
+/** After Redis loses a job, its worker gets this long to say that it is still at work, or to repeat what it gave. */
 const GRACE_MS = 2000;
+const POLL_MS = 250;
 /** Long enough for a worker with a second delivery of the job to read that it is over. */
 const LAST_TERMS_SECONDS = 600;
 
@@ -49,8 +52,14 @@ export class QueuedJob<Stored> {
   readonly #order: Order;
   readonly #key: string;
   readonly #keys: ReturnType<typeof keysOf>;
+  readonly #name: string;
+  /** What an earlier command handed out under that name, and never collected. */
+  readonly #left: HandedOutJob | undefined;
+  readonly #startedAt = performance.now();
+  /** The deliveries whose replies were read. */
+  readonly #ended = new Set<string>();
 
-  constructor({ job, kind, origin, refusal }: ClaimedJob<Stored>, link: QueueLink, drain?: AbortSignal) {
+  constructor({ job, name, kind, origin, refusal }: ClaimedJob<Stored>, link: QueueLink, drain?: AbortSignal) {
     const { id, round, input } = job;
     if (Buffer.byteLength(JSON.stringify(input)) > QUEUE_LIMITS.inputBytes)
       throw new QueueError(
@@ -62,15 +71,19 @@ export class QueuedJob<Stored> {
     this.#link = link;
     this.#drain = drain;
     this.#refusal = refusal;
-    const workspace = folderIdentity(origin.folder);
-    const subject = job.subject && sha256(`${workspace} ${refusalIdOf({ kind: job.kind, ...job.subject })}`);
-    this.#order = { kind: job.kind, id, round, workspace, subject, build: link.options.build, input };
+    this.#name = name;
+    this.#left = handedOutJobs(origin.folder).find(name);
+    const workspace = this.#left?.workspace ?? folderIdentity(origin.folder);
+    const subject = job.subject && sha256(`${workspace} ${name}`);
+    this.#order = { kind: job.kind, id, round, workspace, subject, command: link.command, input };
     this.#key = keyOf(this.#order);
     this.#keys = keysOf(this.#key);
   }
 
   async perform(): Promise<Stored> {
-    this.#stopped?.throwIfAborted();
+    if (this.#left) await this.#takeOver(this.#left);
+    else this.#stopped?.throwIfAborted();
+    if (this.#left?.key !== this.#key) await this.#remember();
     const result = await this.#result().catch(async (error: unknown) => {
       await this.#withdraw('stopped').catch(() => {});
       return this.#refusal.recoverFrom(error);
@@ -82,8 +95,40 @@ export class QueuedJob<Stored> {
       await this.#withdraw('stopped').catch(() => {});
       throw error;
     });
+    await this.#forget();
     await this.#withdraw('committed').catch(() => {});
     return stored;
+  }
+
+  #remember(): Promise<void> {
+    const place = { queue: this.#link.address.shown, key: this.#key, workspace: this.#order.workspace };
+    return handedOutJobs(this.#origin.folder).put({ formatVersion: FORMAT_VERSION, id: this.#name, ...place });
+  }
+
+  #forget(): Promise<void> {
+    return handedOutJobs(this.#origin.folder).remove(this.#name);
+  }
+
+  /**
+   * A job that no worker has begun is withdrawn, since this command may have other settings for it. Another job of the
+   * same subject is waited for, since it may yet be refused.
+   */
+  async #takeOver({ key }: HandedOutJob): Promise<void> {
+    const link = this.#link;
+    await link.send(link.queue.remove(key));
+    if (key === this.#key) return;
+    const { terms, working } = keysOf(key);
+    await link.send(link.redis.del(terms));
+    while (!this.#isSettled || (await link.send(link.redis.exists(working)))) {
+      this.#stopped?.throwIfAborted();
+      await sleep(POLL_MS);
+    }
+  }
+
+  /** Whether workers have had time to repeat what Redis may have lost, during this command or before it. */
+  get #isSettled(): boolean {
+    const since = Math.max(this.#link.backAt, this.#left ? this.#startedAt : Number.NEGATIVE_INFINITY);
+    return performance.now() >= since + GRACE_MS;
   }
 
   get #stopped(): AbortSignal | undefined {
@@ -98,7 +143,9 @@ export class QueuedJob<Stored> {
     let handOutAt = 0;
     for (; ; await news.next()) {
       const stopped = this.#stopped;
-      await this.#state(stopped || this.#refusal.exists ? 'stopped' : 'wanted');
+      const isSettled = this.#isSettled;
+      if (stopped || this.#refusal.exists) await this.#state('stopped');
+      else if (isSettled) await this.#state('wanted');
       const { working, replies, asks } = this.#keys;
       const status = await link.send(answersOf(() => redis.multi().exists(working).hkeys(replies).hgetall(asks)));
       const [isWorkedOn, deliveries, asked] = status as [number, string[], Record<string, string>];
@@ -114,7 +161,7 @@ export class QueuedJob<Stored> {
         await link.send(
           answerAsks(redis, this.#key, asked, sourceOf(this.#job.input, { blobs, images: sandbox?.images })),
         );
-      } else if (stopped && !this.#refusal.exists) throw stopped.reason;
+      } else if (stopped && isSettled && !this.#refusal.exists) throw stopped.reason;
       else if (this.#drain?.aborted && !this.#refusal.exists) {
         if (await this.#takeBack()) throw this.#drain.reason;
         continue;
@@ -122,7 +169,7 @@ export class QueuedJob<Stored> {
 
       const isRefused = this.#refusal.exists;
       if (isWorkedOn || (!isRefused && (await this.#isQueued()))) handOutAt = performance.now() + GRACE_MS;
-      else if (performance.now() >= Math.max(handOutAt, link.backAt + GRACE_MS)) {
+      else if (isSettled && this.#isSettled && performance.now() >= handOutAt) {
         if (isRefused) return this.#refusal.recover();
         await link.send(link.queue.add(this.#order.kind, this.#order, { jobId: this.#key }));
         handOutAt = performance.now() + GRACE_MS;
@@ -135,7 +182,7 @@ export class QueuedJob<Stored> {
     const link = this.#link;
     const { redis } = link;
     const { working, replies } = this.#keys;
-    if (performance.now() < link.backAt + GRACE_MS) return false;
+    if (!this.#isSettled) return false;
     if (!(await link.send(redis.set(working, link.command, 'PX', GRACE_MS, 'NX')))) return false;
     const isUntouched = !(await link.send(redis.exists(replies)));
     if (isUntouched) await this.#state('stopped');
@@ -169,6 +216,7 @@ export class QueuedJob<Stored> {
     const [{ id }, kind] = [this.#job, this.#kind];
     const packed = await link.send(link.redis.hgetBuffer(this.#keys.replies, delivery));
     if (!packed) return undefined;
+    this.#ended.add(delivery.slice(delivery.indexOf(' ') + 1));
     const reply = await unpackReply(packed).catch(() => undefined);
     const parsed = reply?.ending.type === 'done' ? kind.result.safeParse(reply.ending.result) : undefined;
     const discard = (): Promise<number> => link.send(link.redis.hdel(this.#keys.replies, delivery));
@@ -202,7 +250,7 @@ export class QueuedJob<Stored> {
   async #state(state: Terms['state']): Promise<void> {
     const link = this.#link;
     const { spending } = this.#job;
-    const terms: Terms = { state, command: link.command };
+    const terms: Terms = { state, life: link.life };
     if (spending) {
       const account = sha256(`${this.#order.workspace} ${spending.account}`);
       const { spentUsd } = link;
@@ -225,5 +273,16 @@ export class QueuedJob<Stored> {
       );
     }
     await link.send(link.queue.remove(this.#key));
+    if (state === 'stopped' && (await this.#isOver())) await this.#forget();
+  }
+
+  /** Whether nothing more can come of a withdrawn job. A worker claims a job before it reads its terms. */
+  async #isOver(): Promise<boolean> {
+    const link = this.#link;
+    const { working, replies } = this.#keys;
+    const answers = await link.send(answersOf(() => link.redis.multi().get(working).exists(replies)));
+    const [delivery, hasReply] = answers as [string | null, number];
+    await this.#lookForRefusal();
+    return this.#isSettled && !hasReply && (delivery === null || this.#ended.has(delivery));
   }
 }

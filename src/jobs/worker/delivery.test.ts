@@ -10,24 +10,28 @@ import { atomize } from '../../factory/atomize.js';
 import { raiseSpending, reportSpending } from '../queue/account.js';
 import { queueAddress } from '../queue/address.js';
 import { coordinatorOf } from '../queue/asks.js';
-import { connect } from '../queue/connection.js';
+import { connect, lifeIn } from '../queue/connection.js';
 import { keyOf, keysOf, QUEUE_LIMITS, unpackReply } from '../queue/protocol.js';
 import { queueRunner } from '../queue/queue-runner.js';
 import { Delivery } from './delivery.js';
+import { Outbox } from './outbox.js';
 import { runWorker } from './run-worker.js';
 
 const { server, redis } = await sharedRedis();
 
+const life = lifeIn(await redis.info('server'));
+
 let serial = 0;
 async function wantedJob(client = redis) {
-  const order = { kind: 'unheard-of', id: `job-${serial++}`, workspace: 'w', build: 'b', input: {} };
+  const order = { kind: 'unheard-of', id: `job-${serial++}`, workspace: 'w', command: 'c', input: {} };
   const keys = keysOf(keyOf(order));
-  await redis.set(keys.terms, JSON.stringify({ state: 'wanted', command: 'c' }));
+  await redis.set(keys.terms, JSON.stringify({ state: 'wanted', life }));
   const notes = [];
   const parts = {
     name: 'w',
     kinds,
     redis: client,
+    outbox: new Outbox(client),
     scratchFolder: scratchFolder(),
     leaseMs: 60_000,
     note: (line) => notes.push(line),
@@ -46,7 +50,7 @@ test('a job is started once, however often it is delivered', async () => {
 
 test('a job that was changed on the way, or that nobody wants, is not started', async () => {
   const { order, keys, notes, deliver } = await wantedJob();
-  await expect(deliver({ ...order, input: { more: 1 } })).rejects.toThrow('does not match its hash');
+  await expect(deliver({ ...order, id: 'another' })).rejects.toThrow('does not match its hash');
   await redis.del(keys.terms);
   await deliver();
   expect(notes).toEqual([]);
@@ -58,7 +62,7 @@ test('a job is not started again when its result is committed just as it is deli
   const { keys, notes, deliver } = await wantedJob(client);
   await redis.hset(keys.replies, '1', 'a refusal');
   vi.spyOn(client, 'exists').mockImplementation(async (key) => {
-    await redis.set(keys.terms, JSON.stringify({ state: 'committed', command: 'c' }));
+    await redis.set(keys.terms, JSON.stringify({ state: 'committed', life }));
     await redis.del(keys.replies);
     return redis.exists(key);
   });

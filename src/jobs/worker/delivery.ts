@@ -16,7 +16,7 @@ import type { RangeParts } from '../../run/live-range.js';
 import { Trajectories } from '../../workspace/trajectories.js';
 import { reportSpending } from '../queue/account.js';
 import { coordinatorOf, UnansweredError } from '../queue/asks.js';
-import { answersOf, heartbeat, until } from '../queue/connection.js';
+import { answersOf, heartbeat, lifeIn, until } from '../queue/connection.js';
 import {
   type Ending,
   keyOf,
@@ -28,6 +28,7 @@ import {
   Terms,
   WAKE_TOPIC,
 } from '../queue/protocol.js';
+import type { Outbox } from './outbox.js';
 import type { RefusalOutbox } from './refusal-outbox.js';
 
 const HEARTBEAT_MS = 250;
@@ -38,6 +39,7 @@ export interface WorkerParts extends RangeParts {
   kinds: JobKinds;
   receive: Receive;
   refusals: RefusalOutbox;
+  outbox: Outbox;
   scratchFolder: string;
   leaseMs: number;
   connect(spec: ModelSpecInput, command: string): Model;
@@ -55,6 +57,7 @@ export class Delivery {
   readonly #notes: string[] = [];
   #terms: Terms | undefined;
   #subject: string | undefined;
+  #command = '';
   /** The result as it stood when this delivery met a refusal. */
   #refusal: { result: unknown } | undefined;
   #spentUsd = 0;
@@ -78,6 +81,7 @@ export class Delivery {
     const order = Order.parse(data);
     if (keyOf(order) !== this.#job) throw new Error('the job does not match its hash');
     this.#subject = order.subject;
+    this.#command = order.command;
     await redis.set(working, this.#id, 'PX', this.#workingMs, 'NX');
     if ((await redis.get(working)) !== this.#id) return;
 
@@ -107,11 +111,14 @@ export class Delivery {
   async #beat(): Promise<void> {
     const { working, terms } = this.#keys;
     const { redis } = this.#parts;
-    const [, text] = await answersOf(() => redis.multi().set(working, this.#id, 'PX', this.#workingMs).get(terms));
+    const [, text, info] = await answersOf(() =>
+      redis.multi().set(working, this.#id, 'PX', this.#workingMs).get(terms).info('server'),
+    );
     if (await this.#isRefusedElsewhere()) this.#stop.abort(new Error('Another delivery of the job was refused.'));
-    // With no terms, Redis has lost its data, and the coordinator is about to state them again.
-    if (typeof text !== 'string') return;
-    this.#terms = readMessage(text, Terms, "a job's terms");
+    const stated = typeof text === 'string' ? readMessage(text, Terms, "a job's terms") : undefined;
+    // Redis has restarted. A coordinator that is still there will state them again.
+    if (stated?.life !== lifeIn(info)) return;
+    this.#terms = stated;
     // After a refusal nothing more is asked, so the job is left to finish its trajectory.
     if (this.#terms.state !== 'wanted' && !this.#refusal) this.#stop.abort(new Error('The job is no longer wanted.'));
     await this.#charge(0);
@@ -145,7 +152,7 @@ export class Delivery {
         signal,
         // A failed charge stops the job, but must not take the reply with it: that may be a refusal.
         connect: (spec) =>
-          charged(connect(spec, this.#terms?.command ?? ''), {
+          charged(connect(spec, this.#command), {
             expectRoom: () => this.#capReached && this.#stop.abort(this.#capReached),
             charge: ({ usd }) => this.#charge(usd).catch((error) => this.#stop.abort(new QueueError(messageOf(error)))),
           }),
@@ -164,12 +171,12 @@ export class Delivery {
   #failure(error: unknown): Ending {
     const isOfRange = error instanceof InfrastructureError && !(error instanceof QueueError);
     const name = isOfRange ? 'InfrastructureError' : (error as Error).name;
-    return { type: 'failed', name, message: messageOf(error), command: this.#terms?.command ?? '' };
+    return { type: 'failed', name, message: messageOf(error), command: this.#command };
   }
 
   async #reply(id: string, ending: Ending): Promise<void> {
     if (this.#terms?.state === 'committed') return;
-    const { redis, name: worker } = this.#parts;
+    const { redis, outbox, name: worker } = this.#parts;
     const reply = {
       worker,
       ending,
@@ -195,6 +202,6 @@ export class Delivery {
     // Replies sort by Redis's clock, and the first result is the one that is committed.
     const [seconds, micros] = await redis.time();
     const field = `${seconds}.${String(micros).padStart(6, '0')} ${this.#id}`;
-    await answersOf(() => redis.multi().hset(replies, field, packed).expire(replies, QUEUE_LIMITS.keptSeconds));
+    await outbox.put(replies, field, packed);
   }
 }

@@ -16,6 +16,7 @@ import { announce, leave } from '../queue/presence.js';
 import { PREFIX, QUEUE_LIMITS, queueName } from '../queue/protocol.js';
 import { Delivery, type WorkerParts } from './delivery.js';
 import { KeyPolicy } from './key-policy.js';
+import { Outbox } from './outbox.js';
 import { RefusalOutbox } from './refusal-outbox.js';
 import { workerModels } from './worker-models.js';
 
@@ -72,6 +73,7 @@ export async function runWorker(settings: QueueSettings, options: WorkerOptions)
     receive: receiverFor({ blobs, images: sandbox.images }),
     scratchFolder: scratch.folder,
     refusals: new RefusalOutbox(redis),
+    outbox: new Outbox(redis),
     leaseMs,
     connect: workerModels(policy, note),
     note,
@@ -105,7 +107,7 @@ export async function runWorker(settings: QueueSettings, options: WorkerOptions)
   worker.on('failed', (job, error) => note(`${job?.id}: ${error.message}`));
 
   const beat = async (): Promise<void> => {
-    await parts.refusals.send();
+    await Promise.all([parts.refusals.send(), parts.outbox.send()]);
     try {
       const members = await announce(redis, self, leaseMs);
       const other = members.find(({ role, build }) => role === 'command' && build !== self.build);
