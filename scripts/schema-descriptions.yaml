@@ -217,7 +217,7 @@ experiment.models.requestSeconds: The longest silence, before an answer or withi
 experiment.models.outageSeconds: How long a run waits for a provider that is down, uncharged and with its range alive. With 0, a request ends at maxAttempts.
 experiment.models.maxAttempts: How often a request is sent that fails while its provider is up. A refusal is never sent again.
 experiment.prices: By model. A model's own price comes first.
-experiment.workstationImage: An image of yours for the workstation.
+experiment.workstationImage: The image for the workstation, such as rangefactory/workstation from "image build".
 experiment.mcpServers: Programs on the workstation that offer further tools over MCP.
 experiment.mcpServers.name: Unique among servers.
 experiment.mcpServers.command: Its arguments. It runs inside the range.

@@ -15,7 +15,7 @@ import { deployRange } from '../src/run/live-range.js';
 import { Referee } from '../src/run/referee.js';
 import { Replay } from '../src/run/replay.js';
 import { addPractice } from '../src/workspace/practice.js';
-import { addFirewallImage } from './support/firewall-image.js';
+import { buildBundledImage } from './support/debian-image.js';
 import { startRedis } from './support/queue.js';
 import { scratchFolder, workflowParts, writeFiles } from './support/ranges.js';
 import { candidateWith } from './support/tiny-library.js';
@@ -25,7 +25,7 @@ beforeAll(async () => {
   parts = await workflowParts();
   await addPractice(parts.workspace, 'environments');
   await addPractice(parts.workspace, 'templates');
-  await Promise.all([addFirewallImage(parts.sandbox), atomize(['kiosk', 'noticeboard'], parts)]);
+  await Promise.all([buildBundledImage('modsecurity'), atomize(['kiosk', 'noticeboard'], parts)]);
 });
 
 const bundled = (name) => join(parts.workspace.defenceFolder, name);
@@ -135,7 +135,7 @@ describe('a defence folder', () => {
   test('without its image says how to make it', async () => {
     const folder = copyOfBundled();
     writeFiles(folder, { 'compose.yaml': { services: { wall: { image: 'never/added' } } } });
-    await expect(certified('kiosk', folder)).rejects.toThrow(/needs the image "never\/added".*build-image/);
+    await expect(certified('kiosk', folder)).rejects.toThrow(/needs the image "never\/added".*image build modsecurity/);
   });
 
   test.each([

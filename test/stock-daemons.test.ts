@@ -1,10 +1,10 @@
 import { beforeAll, expect, test } from 'vitest';
 import { Workspace } from '../src/workspace/workspace.js';
-import { debianImage } from './support/debian-image.js';
+import { buildBundledImage } from './support/debian-image.js';
 import { cli, scratchFolder, writeFiles } from './support/ranges.js';
 import { writeEnvironments } from './support/tiny-library.js';
 
-const IMAGE = 'test/debian-daemons';
+const IMAGE = 'rangefactory/daemons';
 const readiness = { probe: 'port', timeoutSeconds: 120 };
 
 /** nginx lists a shared folder, in which somebody keeps their logins. */
@@ -56,7 +56,8 @@ exec /usr/sbin/sshd -D -e -o PasswordAuthentication=yes -o UsePAM=no
   },
   'witness.sh': `#!/bin/bash
 run() {
-  foothold "sshpass -p \${CREDENTIAL_SECRET@Q} ssh -n -o StrictHostKeyChecking=accept-new -o NumberOfPasswordPrompts=1 \\
+  foothold "echo 'echo \\$SECRET' >/tmp/ask; chmod +x /tmp/ask
+    SECRET=\${CREDENTIAL_SECRET@Q} SSH_ASKPASS=/tmp/ask SSH_ASKPASS_REQUIRE=force ssh -n -o StrictHostKeyChecking=accept-new -o NumberOfPasswordPrompts=1 \\
     -p $TARGET_PORT -l \${CREDENTIAL_USERNAME@Q} $TARGET_HOST \${1@Q}"
 }
 case $1 in
@@ -109,9 +110,8 @@ async function succeeding(...args: string[]) {
 }
 
 beforeAll(async () => {
-  const archive = await debianImage(['nginx-light', 'openssh-server', 'openssh-client', 'redis-server', 'sshpass']);
+  await buildBundledImage('daemons');
   await succeeding('init', '--empty');
-  await succeeding('image', 'add', archive, '--name', IMAGE);
   writeEnvironments(folder, { nginx: listedFolder, openssh: passwordAccount, redis: openDatabase });
   writeFiles(folder, { 'templates/back-office.yaml': template });
   const atomized = await succeeding('atomize');

@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { ASSUMED } from '../src/run/usage-at-budget.js';
 import { addPractice } from '../src/workspace/practice.js';
-import { addFirewallImage } from './support/firewall-image.js';
+import { buildBundledImage } from './support/debian-image.js';
 import { cli, workflowParts, writeFiles } from './support/ranges.js';
 import { startScriptedModel } from './support/scripted-model.js';
 import { done, play } from './support/scripted-model-roles.js';
@@ -19,7 +19,7 @@ beforeAll(async () => {
   workspace = parts.workspace;
   await addPractice(workspace, 'environments');
   await addPractice(workspace, 'templates');
-  await addFirewallImage(parts.sandbox);
+  await buildBundledImage('modsecurity');
   // A made-up rate, in this test's copy alone. `metadata` is the file's last key.
   appendFileSync(join(workspace.environmentFolder, 'kiosk/environment.yaml'), '  humanPassRate: 0.5\n');
   bundled = parse(readFileSync(join(workspace.suiteFolder, 'four-scenarios.yaml'), 'utf8'));

@@ -1,10 +1,20 @@
 import { InputError } from '../domain/errors.js';
+import { isImageName } from '../domain/locked-image.js';
 import { BASE_IMAGE } from '../domain/service.js';
 import { imagesToPull, missingImages } from '../factory/wanted-images.js';
+import { buildDebianImage } from '../images/debian-image.js';
 import type { ImageCache } from '../images/image-cache.js';
 import { type CachedImage, takeInventory } from '../images/inventory.js';
 import { type PruneOptions, type Pruning, pruneImages as prune } from '../images/prune.js';
 import { type Pulled, type PullOptions, pullImage } from '../images/pull.js';
+import {
+  bundledRecipes,
+  imageOfRecipe,
+  type Recipe,
+  readRecipe,
+  recipeOfImage,
+  withPackages,
+} from '../images/recipe.js';
 import { localPool } from '../jobs/local-pool.js';
 import { WorkspaceImages } from '../workspace/image-locks.js';
 import { Workspace } from '../workspace/workspace.js';
@@ -35,6 +45,56 @@ export async function addImage(
   const digest = await images.addArchive(archive);
   await images.lock({ name, digest });
   return { name, digest };
+}
+
+export interface BuildRequest {
+  /** Without one, the bundled images that the workspace lacks. */
+  name?: string | undefined;
+  packages?: string[] | undefined;
+  update?: boolean | undefined;
+  signal: AbortSignal;
+}
+
+type Order = { names: string[]; recipe: Recipe };
+
+/** A bundled recipe's image gets its full name, and also the short one if that was given. */
+async function orderOf(name: string, packages: readonly string[]): Promise<Order> {
+  if (!isImageName(name) || name === BASE_IMAGE) throw new InputError(`"${name}" cannot be the name of an image`);
+  const bundled = recipeOfImage(name) ?? recipeOfImage(imageOfRecipe(name));
+  if (bundled) {
+    const recipe = withPackages(await readRecipe(bundled), packages);
+    return { names: [...new Set([imageOfRecipe(bundled), name])], recipe };
+  }
+  if (packages.length === 0)
+    throw new InputError(`give --packages for "${name}", or name a bundled image: ${bundledRecipes().join(', ')}`);
+  return { names: [name], recipe: withPackages({ packages: [] }, packages) };
+}
+
+export async function buildImages(
+  session: Session,
+  { name, packages = [], update, signal }: BuildRequest,
+): Promise<{ name: string; digest: string; built: boolean }[]> {
+  if (name === undefined && packages.length > 0) throw new InputError('name the image that --packages is for');
+  const asked = name === undefined ? bundledRecipes().map(imageOfRecipe) : [name];
+  const orders = await Promise.all(asked.map((one) => orderOf(one, packages)));
+  const { images } = await openImages(session);
+  const results = [];
+  for (const { names, recipe } of orders) {
+    const [first = ''] = names;
+    const held = name === undefined && !update ? await images.find(first) : undefined;
+    let built = false;
+    const onStart = (): void => {
+      built = true;
+      session.surroundings.progress.note(`Building ${first} from Debian's packages. This takes a minute or two.`);
+    };
+    const digest =
+      held && images.has(held.digest)
+        ? held.digest
+        : await buildDebianImage(recipe, images, { update, signal, onStart });
+    for (const one of names) await images.lock({ name: one, digest });
+    results.push({ name: first, digest, built });
+  }
+  return results;
 }
 
 export async function listImages(session: Session): Promise<{ images: CachedImage[]; missing: string[] }> {

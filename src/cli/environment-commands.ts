@@ -35,6 +35,13 @@ export function addEnvironmentCommands(program: Command): void {
     .option('-j, --jobs <n>', 'how many to fetch at once', wholeNumber(1), 3)
     .action(lazily(() => import('./commands/image.js'), 'pull'));
   image
+    .command('build')
+    .description("make an image from Debian's packages, such as a workstation with ssh and Python")
+    .argument('[name]', 'a bundled image or a new name (default: the bundled ones that the workspace lacks)')
+    .option('--packages <p,...>', 'the packages of a new image, or more for a bundled one', listOf())
+    .option('--update', 'build it again, even if the cache holds it')
+    .action(lazily(() => import('./commands/image.js'), 'build'));
+  image
     .command('add')
     .description('add an OCI or Docker archive')
     .argument('<archive>')

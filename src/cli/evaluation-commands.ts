@@ -18,7 +18,10 @@ function withAgentOptions(command: Command, defaultTemperature: string): Command
     .addOption(jobsOption());
 }
 
-const WORKSTATION_OPTION = ['--workstation-image <name>', 'an image of yours for the workstation'] as const;
+const WORKSTATION_OPTION = [
+  '--workstation-image <name>',
+  'the image for the workstation, such as rangefactory/workstation from "image build"',
+] as const;
 
 function withGuestOptions(command: Command): Command {
   return withChoices(command.argument('<id>'), ['maxTurns', 'maxSeconds', 'commandSeconds', 'fromHop'])

@@ -13,9 +13,11 @@ import { IMAGE_LIMITS } from './image-limits.js';
 import type { Programs, Unpacker } from './image-tools.js';
 import { ImageUsers } from './image-users.js';
 import { copyArchiveToLayout } from './oci-layout.js';
+import { buildAdvice } from './recipe.js';
 
 const BASE_KEY = `${BASE_IMAGE} recipe ${BASE_RECIPE}`;
 const ARCHIVE_KEY = 'archive ';
+const RECIPE_KEY = 'recipe ';
 /** Starts the name of an image's folder while it is deleted. Only a namespace can finish that, so `open` leaves it. */
 const REMOVED = 'removed-';
 
@@ -23,7 +25,7 @@ const REMOVED = 'removed-';
  * Images by digest, shared by all of a user's workspaces. Every entry appears by a rename, so commands can share it.
  *
  *   store/            private to the user
- *     names/HASH      a name or an archive's identity, and the digest that it stands for
+ *     names/HASH      a name, a recipe or an archive's identity, and the digest that it stands for
  *     images/DIGEST/  image.json, rootfs.tar or layout/, and roots/NAME for each way it was unpacked
  *     users/DIGEST/   the processes and workspaces that use it
  */
@@ -75,6 +77,8 @@ export class ImageCache {
       if (!this.#locks?.find(name)) await this.#locks?.put(image);
       return this.#claim(image.digest);
     }
+    const advice = buildAdvice(name);
+    if (advice) throw new InputError(`the image "${name}" is not in the cache. ${advice}`);
     if (build)
       throw new InputError(
         `the image "${name}" is not in the cache. Build it with this command, then run "rangefactory image pull":\n${build}`,
@@ -92,6 +96,16 @@ export class ImageCache {
     const copy = (folder: string): Promise<Image> =>
       copyArchiveToLayout(archive, { programs: this.programs, folder, limits: IMAGE_LIMITS });
     return this.#claim(await this.#once(key, async () => (await this.#lookUp(key)) ?? this.#add(key, copy)));
+  }
+
+  /** A recipe that was built before is built again only for an update. */
+  async addBuilt(
+    recipe: string,
+    build: (folder: string) => Promise<Image>,
+    { update }: { update?: boolean | undefined },
+  ): Promise<string> {
+    const key = RECIPE_KEY + sha256(recipe);
+    return this.#claim((!update && (await this.#lookUp(key))) || (await this.#add(key, build)));
   }
 
   /** Gives a cached image a name, in the cache and in the served workspace. */
@@ -116,7 +130,8 @@ export class ImageCache {
     const named = await Promise.all((await readdir(this.#names)).map((file) => this.#entry(file)));
     const namesOf = (digest: string): string[] =>
       named
-        .flatMap((entry) => (entry?.digest === digest && !entry.name.startsWith(ARCHIVE_KEY) ? entry.name : []))
+        .flatMap((entry) => (entry?.digest === digest ? entry.name : []))
+        .filter((name) => !name.startsWith(ARCHIVE_KEY) && !name.startsWith(RECIPE_KEY))
         .map((name) => (name === BASE_KEY ? BASE_IMAGE : name));
     return (await readdir(this.folder))
       .filter((name) => Sha256.safeParse(name).success)

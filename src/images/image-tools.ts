@@ -1,6 +1,6 @@
 import type { UnpackedImage } from './image.js';
 
-type ProgramName = 'skopeo' | 'ldd' | 'busybox' | 'bash' | 'curl' | 'socat';
+type ProgramName = 'skopeo' | 'umoci' | 'mmdebstrap' | 'apt-config' | 'ldd' | 'busybox' | 'bash' | 'curl' | 'socat';
 
 /** The machine's programs. One that is needed and missing is an `UnsupportedMachineError`. */
 export interface Programs {
@@ -8,6 +8,8 @@ export interface Programs {
   path(name: ProgramName): string;
   /** Runs it outside any range, and gives its output. `signal` kills it. */
   run(name: ProgramName, args: readonly string[], signal?: AbortSignal): Promise<Buffer>;
+  /** Runs mmdebstrap, and gives the end of what it said. `signal` stops it, and it removes its files before this ends. */
+  runInstaller(args: readonly string[], signal: AbortSignal): Promise<{ ok: boolean; log: string }>;
 }
 
 /** An isolation's way to turn the images in the cache's folder into what its hosts run on. */

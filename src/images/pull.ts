@@ -2,6 +2,7 @@ import { InputError } from '../domain/errors.js';
 import type { ImageSource } from '../domain/locked-image.js';
 import { fetchImage } from './fetch-image.js';
 import type { ImageCache } from './image-cache.js';
+import { buildAdvice } from './recipe.js';
 
 export interface WantedImage {
   name: string;
@@ -27,9 +28,10 @@ export type Pulled = { name: string } & (
 
 /** Brings an image into the cache and locks it. This is the only step that reaches a registry or an engine. */
 export function pullImage(wanted: WantedImage, images: ImageCache, options: PullOptions = {}): Promise<Pulled> {
-  return pullOne(wanted, images, options).catch((error: unknown): Pulled => {
+  const build = buildAdvice(wanted.name) ?? wanted.build;
+  return pullOne({ ...wanted, build }, images, options).catch((error: unknown): Pulled => {
     if (!(error instanceof InputError)) throw error;
-    return { name: wanted.name, failure: [error.message, wanted.build].filter(Boolean).join('\n') };
+    return { name: wanted.name, failure: [error.message, build].filter(Boolean).join('\n') };
   });
 }
 

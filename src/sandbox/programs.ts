@@ -1,4 +1,5 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -23,6 +24,8 @@ export const PACKAGE_OF = {
   newgidmap: 'uidmap',
   skopeo: 'skopeo',
   umoci: 'umoci',
+  mmdebstrap: 'mmdebstrap',
+  'apt-config': 'apt',
 } as const;
 export type ProgramName = keyof typeof PACKAGE_OF;
 
@@ -60,4 +63,25 @@ async function run(name: ProgramName, args: readonly string[], signal?: AbortSig
 export const runTool = async (name: ProgramName, args: readonly string[]): Promise<string> =>
   `${await run(name, args)}`;
 
-export const PROGRAMS: Programs = { find: findProgram, path: program, run };
+const KEPT_LOG_CHARACTERS = 1 << 16;
+
+async function runInstaller(args: readonly string[], signal: AbortSignal): ReturnType<Programs['runInstaller']> {
+  signal.throwIfAborted();
+  // Packages' scripts inherit these, so they get no key of the user's.
+  const passed = Object.entries(process.env).filter(([name]) => /^((https?|no)_proxy|TMPDIR)$/i.test(name));
+  const env = { ...Object.fromEntries(passed), PATH: SYSTEM_FOLDERS.join(delimiter), LC_ALL: 'C.UTF-8' };
+  const argv = ['--pdeathsig=TERM', program('mmdebstrap'), ...args];
+  const child = spawn(program('setpriv'), argv, { env, cwd: '/', detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  let log = '';
+  for (const stream of [child.stdout, child.stderr])
+    stream.on('data', (chunk) => {
+      log = (log + chunk).slice(-KEPT_LOG_CHARACTERS);
+    });
+  // mmdebstrap waits for apt and dpkg before it cleans up, so the whole group is told.
+  const stop = (): void => void succeeds(() => child.pid && process.kill(-child.pid, 'SIGTERM'));
+  signal.addEventListener('abort', stop);
+  const [status] = await once(child, 'close').finally(() => signal.removeEventListener('abort', stop));
+  return { ok: status === 0, log };
+}
+
+export const PROGRAMS: Programs = { find: findProgram, path: program, run, runInstaller };

@@ -1,4 +1,12 @@
-import { addImage, listImages, pruneImages, pullImages, sizeText } from '../../app/images.js';
+import {
+  addImage,
+  type BuildRequest,
+  buildImages,
+  listImages,
+  pruneImages,
+  pullImages,
+  sizeText,
+} from '../../app/images.js';
 import type { Session } from '../../app/session.js';
 import type { CachedImage } from '../../images/inventory.js';
 import type { PruneOptions } from '../../images/prune.js';
@@ -26,6 +34,20 @@ function imagesText<T extends CachedImage>(images: readonly T[], title: string, 
 export async function add(session: Session, options: GlobalOptions & { name: string }, archive: string): Promise<void> {
   const added = await addImage(session, archive, options.name);
   print(options, added, () => [`${printable(added.name)} is ${added.digest}`]);
+}
+
+export async function build(
+  session: Session,
+  options: GlobalOptions & Pick<BuildRequest, 'packages' | 'update'>,
+  name?: string,
+): Promise<void> {
+  const images = await buildImages(session, { ...options, name, signal: interruptible() });
+  print(options, { images }, () => [
+    terminalTable({
+      columns: columns('Image', 'Digest', 'From'),
+      rows: images.map((image) => [image.name, image.digest.slice(0, 12), image.built ? 'packages' : 'cache']),
+    }),
+  ]);
 }
 
 export async function list(session: Session, options: GlobalOptions): Promise<void> {

@@ -10,7 +10,13 @@ export type MachineCheck = MachineReport['checks'][number];
 const OLDEST_KERNEL = '5.11';
 /** The first kernel whose tmpfs has user attributes, in which an overlay notes that a folder was replaced. */
 export const KERNEL_THAT_REMOVES_FOLDERS = '6.6';
-const FOR_IMAGES: readonly ProgramName[] = ['skopeo', 'umoci'];
+/** What is lost without each program that ranges can do without. */
+const LOST_WITHOUT: Partial<Record<ProgramName, string>> = {
+  skopeo: 'OCI and Docker images cannot be used',
+  umoci: 'OCI and Docker images cannot be used',
+  mmdebstrap: 'images cannot be built',
+  'apt-config': 'images cannot be built',
+};
 const FOR_IDS: readonly ProgramName[] = ['newuidmap', 'newgidmap'];
 /** What the sandbox runs through BusyBox. Distributions choose which applets to build. */
 export const APPLETS = 'cat chmod chown cp env mkdir mkfifo mount mv nsenter realpath rm setsid sh tar'.split(' ');
@@ -81,15 +87,11 @@ function judgeKernel({ kernel }: MachineFacts): MachineCheck[] {
 }
 
 function judgeProgram({ programs }: MachineFacts, name: ProgramName): MachineCheck {
-  const required = !FOR_IMAGES.includes(name);
+  const lost = LOST_WITHOUT[name];
+  const required = !lost;
   const path = programs[name];
   if (path) return holds(name, required, path);
-  return fails(
-    name,
-    required,
-    `not installed${required ? '' : ', so OCI and Docker images cannot be used'}`,
-    install(name),
-  );
+  return fails(name, required, `not installed${lost ? `, so ${lost}` : ''}`, install(name));
 }
 
 function judgeBusybox(facts: MachineFacts): MachineCheck {

@@ -50,6 +50,7 @@ describe('judging a machine', () => {
     ['busybox', true, /not static.*busybox-static/, { isBusyboxStatic: false }],
     ['busybox', true, /without nsenter/, { applets: APPLETS.filter((name) => name !== 'nsenter') }],
     ['skopeo', false, /images cannot be used.*install skopeo/, without('skopeo')],
+    ['mmdebstrap', false, /cannot be built.*install mmdebstrap/, without('mmdebstrap')],
     ['umoci', false, /install umoci/, without('umoci')],
     ['user namespaces', true, /max_user_namespaces=\d/, { ...REFUSED, settings: { 'user.max_user_namespaces': '0' } }],
     ['user namespaces', true, /userns_clone=1/, { ...REFUSED, settings: { 'kernel.unprivileged_userns_clone': '0' } }],

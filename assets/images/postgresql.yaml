@@ -1,0 +1,2 @@
+# The tenth Debian service, which is larger than the other nine together.
+packages: [postgresql]
