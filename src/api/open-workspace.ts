@@ -33,7 +33,7 @@ function sessionOf(opening: z.infer<typeof Opening>): Session {
   const progress: Progress = {
     begin: (title, total) => note(`${title} ${total}`),
     advance: (line, state) => state !== 'stopped' && note(line),
-    note,
+    note: (line) => note(line),
   };
   return new Session(resolve(folder), { env, adapters, progress });
 }

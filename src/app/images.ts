@@ -112,13 +112,19 @@ export async function pruneImages(session: Session, request: Omit<PruneOptions, 
 
 export async function pullImages(
   session: Session,
-  request: PullOptions & { names: string[]; environments: string[]; jobs: number; signal: AbortSignal },
+  request: PullOptions & {
+    names: string[];
+    environments: string[];
+    jobs: number;
+    signal: AbortSignal;
+    drain?: AbortSignal;
+  },
 ): Promise<{ results: Pulled[]; problems: string[] }> {
   if (request.environments.length > 0 && request.names.length > 0)
     throw new InputError('name images or give --env, but not both');
   const { images, workspace } = await openImages(session);
   const { wanted, problems } = await imagesToPull(workspace, request);
-  const results = await localPool(jobKinds, request.jobs, request.signal).runAll(wanted, {
+  const results = await localPool(jobKinds, request.jobs, request.signal, request.drain).runAll(wanted, {
     title: 'Pulling',
     progress: session.surroundings.progress,
     nameOf: ({ name }) => name,

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { z } from 'zod';
 import type { CustomAdapter } from '../domain/extensions.js';
-import type { Progress } from '../domain/jobs.js';
+import type { Progress, Retry } from '../domain/jobs.js';
 import { parseSettings } from '../input/parse-settings.js';
 import { notingDamage } from '../workspace/damage.js';
 import { Workspace } from '../workspace/workspace.js';
@@ -34,7 +34,7 @@ export class Session {
     return this.#workspace;
   }
 
-  readonly note = (line: string): void => this.surroundings.progress.note(line);
+  readonly note = (line: string, retry?: Retry): void => this.surroundings.progress.note(line, retry);
 
   with(changes: Partial<Surroundings>): Session {
     return new Session(this.folder, { ...this.surroundings, ...changes }, this.#workspace);

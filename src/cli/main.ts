@@ -2,7 +2,7 @@ import { CommanderError } from 'commander';
 import { InfrastructureError, InputError, UnsupportedMachineError } from '../domain/errors.js';
 import { naming, writeFaultOf } from '../input/write-fault.js';
 import { printableJson, printableLines } from '../text/printable.js';
-import { Interrupted } from './interruption.js';
+import { Interrupted, outlivesReaders } from './interruption.js';
 import { createProgram } from './program.js';
 import { withoutQueuePasswords } from './queue-options.js';
 
@@ -18,8 +18,6 @@ function report(error: unknown): number {
     /^(ModelAccess|SpendingCap)Error$/.test(error.name);
   const fault = writeFaultOf(error);
   const text = fault ?? withoutQueuePasswords(isExpected ? error.message : (error.stack ?? error.message));
-  // A progress bar may still stand on the line.
-  if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
   process.stderr.write(`rangefactory: ${printableLines(text)}\n`);
   if (program.opts().json)
     process.stdout.write(`${printableJson({ error: fault ?? withoutQueuePasswords(error.message) })}\n`);
@@ -29,6 +27,7 @@ function report(error: unknown): number {
 // A reader such as `head` may close the pipe early.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE' && outlivesReaders()) return;
     if (error.code === 'EPIPE') process.exit();
     if (stream === process.stdout)
       process.stderr.write(`rangefactory: ${writeFaultOf(naming('standard output', error)) ?? error.message}\n`);

@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Session } from '../app/session.js';
-import { terminalProgress } from './output.js';
 
 export interface GlobalOptions {
   C: string;
@@ -13,9 +12,13 @@ export function lazily<Name extends string>(
   name: Name,
 ): (this: Command) => Promise<void> {
   return async function () {
-    const [{ Session }, commands] = await Promise.all([import('../app/session.js'), load()]);
+    const [{ Session }, { TerminalProgress }, commands] = await Promise.all([
+      import('../app/session.js'),
+      import('./progress/terminal-progress.js'),
+      load(),
+    ]);
     const options = this.optsWithGlobals<GlobalOptions>();
-    const session = new Session(options.C, { env: process.env, progress: terminalProgress(), subject: 'Options' });
+    const session = new Session(options.C, { env: process.env, progress: new TerminalProgress(), subject: 'Options' });
     await commands[name](session, options as never, ...(this.processedArgs as never[]));
   };
 }

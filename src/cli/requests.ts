@@ -3,7 +3,7 @@ import type { Overrides } from '../app/read-experiment.js';
 import type { JobRequest } from '../app/requests.js';
 import { InputError } from '../domain/errors.js';
 import { choicesGiven } from './choices.js';
-import { interruptible } from './interruption.js';
+import { drainable } from './interruption.js';
 import { givenModelSettings, type ModelSettingOptions } from './model-options.js';
 import type { GlobalOptions } from './options.js';
 
@@ -35,7 +35,7 @@ export function jobsGiven({
   queueWait,
   abandonQueue,
 }: JobOptions): JobRequest & { signal: AbortSignal } {
-  return { jobs, queue, queueCa, queueWait, abandonQueue, signal: interruptible() };
+  return { jobs, queue, queueCa, queueWait, abandonQueue, ...drainable() };
 }
 
 export function roleGiven(options: RoleOptions): object {

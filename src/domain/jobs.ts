@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { InfrastructureError } from './errors.js';
-import type { Outlay } from './spending.js';
+import type { Outlay, Spent } from './spending.js';
 
 /**
  * Takes a job's result as it stands at a refusal, a block or an unknown stop reason. Whatever fails afterwards, that
@@ -51,10 +51,40 @@ export class QueueError extends InfrastructureError {
 
 export type JobState = 'done' | 'failed' | 'stopped';
 
+/** A request to a model failed, and is sent again after a pause. */
+export interface Retry {
+  model: string;
+  /** It begins with the model's name, and may quote the server. */
+  cause: string;
+  pauseMs: number;
+}
+
+export interface RunCounts {
+  done: number;
+  running: number;
+  waiting: number;
+  outcomes: Readonly<Record<string, number>>;
+  spent: Spent;
+  /** Absent until there is something to judge it by. */
+  leftMs?: number | undefined;
+}
+
+/** How an evaluation stands, with what earlier commands did and spent on it. */
+export interface Standing {
+  models: (RunCounts & { model: string })[];
+  total: RunCounts;
+  cap?: { limitUsd: number; spentUsd: number } | undefined;
+}
+
 /** Tells a user how a long command is going. */
 export interface Progress {
   begin(step: string, total: number): void;
   /** Called once for each item that was started. */
   advance(line: string, state: JobState): void;
-  note(line: string): void;
+  /** With `retry`, the line may be left out where it repeats another. */
+  note(line: string, retry?: Retry): void;
+  /** Comes before a step that has more to show than a count. `read` may be called until that step ends. */
+  watch?(read: () => Standing): void;
+  /** The step is over, however it went. */
+  end?(): void;
 }

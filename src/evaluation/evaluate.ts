@@ -17,6 +17,7 @@ import { type ActorSpec, actorOf, modelsOf } from './arm-actor.js';
 import { finishedRun, jobFor } from './carry-out.js';
 import { ModelHalts } from './model-halts.js';
 import { type Arm, type Plan, type PlannedRun, statedOptions, storePlan } from './plan.js';
+import { RunBoard } from './run-board.js';
 
 export interface EvaluationParts extends WorkflowParts {
   /** Where API keys are looked up. */
@@ -90,7 +91,7 @@ export async function evaluate(plan: Plan, parts: EvaluationParts): Promise<RunR
   const terms = { name: accountOf(plan.name), capUsd: spendingCapUsd, drain: parts.drain?.signal };
   await using account = new Account(workspace, terms, progress.note);
   if (missing.length > 0) await bookEarlier(plan, account.book, workspace);
-  const jobs = account.over(parts.jobs);
+  const jobs = account.over(new RunBoard(plan, account, parts).over(parts.jobs));
 
   if (missing.length < plan.runs.length)
     progress.note(`${plan.runs.length - missing.length} of ${plan.runs.length} runs are already done.`);

@@ -75,6 +75,7 @@ async function runAll<Item, Result>(
   clearInterval(recount);
   // An item with several jobs ends as soon as one of them is turned away.
   if (left > 0 || waiting) await Promise.allSettled(underWay);
+  progress.end?.();
   if (failures.length > 0) throw failures[0];
   if (left > 0) {
     progress.note(`${batch.title}: ${left} of ${items.length} left to do.`);

@@ -1,3 +1,4 @@
+import type { Retry } from '../domain/jobs.js';
 import type { Usage } from '../domain/run.js';
 import { spentBy } from '../domain/spending.js';
 import { canonicalJson } from '../hashing/content-id.js';
@@ -21,8 +22,8 @@ import { addUsage, NO_USAGE } from './usage.js';
 export interface ConnectOptions {
   /** Where keys, headers' values and a proxy are looked up. The process's own environment is never read. */
   env: Readonly<Record<string, string | undefined>>;
-  /** Told once of each setting that the model ignores, such as a reasoning model's temperature. */
-  onWarning?(message: string): void;
+  /** Told once of each setting that the model ignores, such as a reasoning model's temperature, and of each retry. */
+  onWarning?(message: string, retry?: Retry): void;
   /** With it, `requestsPerMinute` and a provider's pauses hold for other processes too. */
   pace?: SharedPace | undefined;
   clock?: Clock;
@@ -123,7 +124,8 @@ export function connectModel(input: ModelSpecInput, options: ConnectOptions): Mo
         attempt < spec.maxAttempts
           ? `attempt ${attempt} of ${spec.maxAttempts}`
           : `attempt ${attempt}; the model is waited for, uncharged, for up to ${spec.outageSeconds} s`;
-      onWarning?.(`${message} (${prospect}; the next is in ${Math.ceil(pauseMs / 1000)} s)`);
+      const retry = { model: spec.model, cause: message, pauseMs };
+      onWarning?.(`${message} (${prospect}; the next is in ${Math.ceil(pauseMs / 1000)} s)`, retry);
       await gate.sleep(pauseMs, signal);
       onWait({ reason: message, durationMs: clock.now() - sentAt });
     }

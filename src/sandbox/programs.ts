@@ -15,6 +15,7 @@ export const PACKAGE_OF = {
   busybox: 'busybox-static',
   unshare: 'util-linux',
   setpriv: 'util-linux',
+  setsid: 'util-linux',
   bash: 'bash',
   grep: 'grep',
   ldd: 'libc-bin',
@@ -52,8 +53,9 @@ export function program(name: ProgramName): string {
 /** Runs one of the machine's own tools outside any range, and returns its output. Never pass it a range's content. */
 async function run(name: ProgramName, args: readonly string[], signal?: AbortSignal): Promise<Buffer> {
   // The parent-death signal keeps a long copy from outliving a killed owner.
-  const argv = ['--pdeathsig=KILL', program(name), ...args];
-  const running = promisify(execFile)(program('setpriv'), argv, { encoding: 'buffer', maxBuffer: MAX_MANIFEST_BYTES });
+  const argv = [program('setpriv'), '--pdeathsig=KILL', program(name), ...args];
+  // In a session of its own it is out of reach of a terminal's Ctrl-C, after which work under way goes on.
+  const running = promisify(execFile)(program('setsid'), argv, { encoding: 'buffer', maxBuffer: MAX_MANIFEST_BYTES });
   // With a signal of its own, `execFile` would reject while the program may still be writing.
   const stop = (): void => void running.child.kill('SIGKILL');
   signal?.addEventListener('abort', stop);

@@ -13,7 +13,7 @@ import type { PruneOptions } from '../../images/prune.js';
 import type { PullOptions } from '../../images/pull.js';
 import { counted, printable, printableLines } from '../../text/printable.js';
 import { columns, terminalTable } from '../../text/table.js';
-import { interruptible } from '../interruption.js';
+import { drainable, interruptible } from '../interruption.js';
 import type { GlobalOptions } from '../options.js';
 import { print } from '../output.js';
 
@@ -81,7 +81,7 @@ export async function pull(
   options: GlobalOptions & PullOptions & { env?: string[]; jobs: number },
   names: string[],
 ): Promise<void> {
-  const request = { ...options, names, environments: options.env ?? [], signal: interruptible() };
+  const request = { ...options, names, environments: options.env ?? [], ...drainable() };
   const { results, problems } = await pullImages(session, request);
   const pulled = results.filter((result) => 'digest' in result);
   const failures = results.flatMap((result) =>
