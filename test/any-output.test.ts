@@ -91,7 +91,7 @@ it("finds a cgroup's path whatever it holds, and a capacity above zero in any li
 });
 
 it.each([
-  ['terms', Terms, { state: 'wanted', command: 'a', spending: { account: 'b', capUsd: 1 } }],
+  ['terms', Terms, { state: 'wanted', life: 'a', cap: { usd: 1, fromUsd: 0 } }],
   ['request', Ask, { for: 'piece', digest: 'a'.repeat(64), path: 'b', offset: 0 }],
 ])("reads any of a queue's %s, or refuses it", async (what, schema, sample) => {
   await expectNoCrash(anyJson(sample), (text) => readMessage(text, schema, what), 300, QueueError);

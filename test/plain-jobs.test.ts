@@ -49,7 +49,7 @@ test.each([
 test("a run's job carries its cap, and the cost that a dry run gives", async () => {
   const plan = planOf(PRICED, { spendingCapUsd: 9 });
   expect(await jobOf((queued) => evaluate(plan, queued))).toMatchObject({
-    spending: { capUsd: 9, spentUsd: 0 },
+    spending: { cap: { usd: 9, fromUsd: 0 } },
     outlay: { assumed: { costUsd: estimate(plan, parts.workspace, 1).costUsd } },
   });
 });

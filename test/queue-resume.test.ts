@@ -1,6 +1,7 @@
 // A command that was killed is run again. Each case is judged by the requests that the model's server got.
 import { cpSync } from 'node:fs';
 import { beforeAll, expect, test, vi } from 'vitest';
+import { accountOf, NOTHING_SPENT } from '../src/domain/spending.js';
 import { handedOutJobs } from '../src/workspace/handed-out-jobs.js';
 import { Workspace } from '../src/workspace/workspace.js';
 import { REFUSAL } from './support/desk-model.js';
@@ -8,6 +9,7 @@ import { DEADLINE_MS, eventually, startCommand, startRedis } from './support/que
 import { cli, scratchFolder, writeFiles } from './support/ranges.js';
 import { COMMANDS, MODEL, modelServer, oneRange } from './support/refused-work.js';
 import { runRecord } from './support/run-records.js';
+import { bash } from './support/scripted-model.js';
 import { done } from './support/scripted-model-roles.js';
 import { ran, storeRun } from './support/trajectories.js';
 
@@ -25,9 +27,10 @@ async function heldQueue(slots) {
   const server = await modelServer(() => standing ?? new Promise((resolve) => held.push(resolve)));
   const redis = await startRedis({ settings: ['--appendonly', 'no'] });
   const args = ['worker', '--queue', redis.url, '-j', `${slots}`, '--lease', '4', '--allow-url', server.baseUrl];
-  const worker = startCommand(scratchFolder(), args);
+  const anotherWorker = () => startCommand(scratchFolder(), args);
+  const worker = anotherWorker();
   return {
-    ...{ server, redis, worker, queue: ['--queue', redis.url] },
+    ...{ server, redis, worker, anotherWorker, queue: ['--queue', redis.url] },
     holds: (count) => eventually(() => expect(held).toHaveLength(count)),
     answer: (reply) => held.shift()(reply),
     answerLater(reply) {
@@ -160,4 +163,68 @@ test('no finished run is played again when Redis restarts from an older snapshot
   expect((await cli(workspace.folder, command('4'))).status).toBe(0);
   expect(outcomesIn(workspace)).toEqual(['gave_up', 'gave_up', 'gave_up', 'refusal']);
   expect(server.requests).toHaveLength(4);
+});
+
+const forADollar = (reply) => ({ ...reply, usage: { input: 1000 } });
+const ledgerOf = (workspace) => workspace.spending.open(accountOf('refused'));
+
+function pricedEval(workspace, { server, queue }) {
+  writeFiles(workspace.folder, { 'prices.yaml': { [MODEL]: { input: 1000, output: 0 } } });
+  return [...COMMANDS.eval.args, ...server.args, ...queue, '--prices', 'prices.yaml'];
+}
+
+test("a killed worker's spending is booked once, though no command ran then and a snapshot brings it back", async () => {
+  const workspace = source.copyTo();
+  await using rig = await heldQueue(1);
+  const { server, redis } = rig;
+  const command = pricedEval(workspace, rig);
+  await using first = startCommand(workspace.folder, command);
+  await rig.holds(1);
+  await first.kill();
+  for (let turn = 1; turn <= 2; turn++) {
+    rig.answer(forADollar(bash('true')));
+    await rig.holds(1);
+  }
+  await Promise.all([rig.worker.kill(), redis.ask('SAVE')]);
+
+  rig.answerLater(forADollar(done));
+  await using _next = rig.anotherWorker();
+  expect((await cli(workspace.folder, command)).status).toBe(0);
+  // The third request was never answered.
+  expect([server.requests.length, ledgerOf(workspace).total.usd]).toEqual([4, 3]);
+
+  await redis.kill();
+  await redis.start();
+  expect(await redis.ask('KEYS', '*:charges:*')).toHaveLength(1);
+  await cli(workspace.folder, command);
+  expect(await redis.ask('KEYS', '*:charges:*')).toEqual([]);
+  expect([server.requests.length, ledgerOf(workspace).total.usd]).toEqual([4, 3]);
+});
+
+test("a cap counts other commands' spending, holds while its command is dead, and keeps no paid result back", async () => {
+  const workspace = source.copyTo();
+  await using rig = await heldQueue(1);
+  const { server, redis, worker } = rig;
+  const capped = (usd) => [...pricedEval(workspace, rig), '--spending-cap', usd];
+  await using first = startCommand(workspace.folder, capped('5'));
+  await rig.holds(1);
+  await using elsewhere = ledgerOf(workspace);
+  const spent = { ...NOTHING_SPENT, requests: 2, usd: 2 };
+  elsewhere.record({ play: { id: 'p', job: 'j', model: MODEL, group: '', at: new Date().toISOString(), spent } });
+  const [booked] = await redis.ask('KEYS', '*:booked:*');
+  await eventually(async () => expect(await redis.ask('HVALS', booked)).toEqual(['2']));
+  await first.kill();
+  rig.answerLater(forADollar(bash('true')));
+  rig.answer(forADollar(bash('true')));
+  await worker.says(/The spending cap of \$5 is reached/);
+  expect(server.requests).toHaveLength(3);
+
+  rig.answerLater(undefined);
+  await using second = startCommand(workspace.folder, capped('6'));
+  await rig.holds(1);
+  await second.kill();
+  rig.answer(forADollar(done));
+  await rig.finished(1);
+  expect((await cli(workspace.folder, capped('6'))).status).toBe(0);
+  expect([server.requests.length, ledgerOf(workspace).total.usd, outcomesIn(workspace)]).toEqual([4, 6, ['gave_up']]);
 });

@@ -22,13 +22,22 @@ export async function openJobs(
   signal: AbortSignal,
   localConcurrency = defaultConcurrency(),
 ): Promise<JobRunner & AsyncDisposable> {
-  const { folder } = session.workspace;
+  const { workspace } = session;
+  const { folder } = workspace;
   if (abandoned !== undefined)
     session.note(`Gave up on ${counted(await abandonQueue(folder, abandoned), 'job')} of that queue.`);
   for (const line of uncollectedJobs(folder)) session.note(line);
   if (queue !== undefined) {
     const { queueRunner } = await import('../jobs/queue/queue-runner.js');
-    const parts = { kinds, signal, drain, concurrency, waitSeconds, progress: session.surroundings.progress };
+    const parts = {
+      kinds,
+      workspace,
+      signal,
+      drain,
+      concurrency,
+      waitSeconds,
+      progress: session.surroundings.progress,
+    };
     return queueRunner(queueSettingsOf(session, queue, queueCa), parts);
   }
   if (queueCa !== undefined || waitSeconds !== undefined)

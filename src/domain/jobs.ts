@@ -40,8 +40,8 @@ export interface Job<Input = unknown> {
   input: Input;
   /** Absent when it asks no model. */
   outlay?: Outlay | undefined;
-  /** The cap that it shares with the other jobs of its account, and what they were known to have spent. */
-  spending?: { account: string; capUsd: number; spentUsd: number } | undefined;
+  /** Where its cost is booked, and the cap that it shares there, which leaves out the account's first `fromUsd`. */
+  spending?: { account: string; cap?: { usd: number; fromUsd: number } | undefined } | undefined;
 }
 
 /** The queue or its workers failed. It says nothing of the job at hand, so no workflow records it as that job's failure. */

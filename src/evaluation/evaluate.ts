@@ -10,6 +10,7 @@ import { expectPriceUnderCap, SpendingCapError } from '../model/spending-cap.js'
 import { Account } from '../run/account.js';
 import { outlayOf } from '../run/outlay.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
+import { handedOutJobs } from '../workspace/handed-out-jobs.js';
 import type { AccountBook } from '../workspace/spending-ledger.js';
 import { unbookedSpending } from '../workspace/unbooked-spending.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -84,7 +85,10 @@ async function expectSameImage(name: string, image: string, { workspace, sandbox
 export async function evaluate(plan: Plan, parts: EvaluationParts): Promise<RunRecord[]> {
   const { workspace, progress, stop } = parts;
   const { spendingCapUsd, workstationImage } = plan.experiment;
+  // Results that wait on a queue are collected first, before a cap can end the command.
+  const waiting = new Set([...handedOutJobs(workspace.folder).all(() => {})].map(({ job }) => job));
   const missing = plan.runs.filter(({ id }) => !finishedRun(workspace, id));
+  if (parts.jobs.isRemote) missing.sort((a, b) => Number(waiting.has(b.id)) - Number(waiting.has(a.id)));
   const connect = connectionsFor({ ...plan, runs: missing }, parts);
   if (workstationImage && missing.length > 0) await expectSameImage(plan.name, workstationImage, parts);
   await storePlan(plan, workspace);

@@ -3,12 +3,13 @@ import { charged } from './spending-cap.js';
 
 const model = { generate: vi.fn(async ({ onSpent }) => onSpent({ usd: 2 })) };
 
-test("time spent waiting to charge a reply is reported as a wait, which is not the agent's", async () => {
+test("time spent waiting for room is reported as a wait, which is not the agent's", async () => {
   const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
   onTestFinished(() => clock.mockRestore());
-  const charge = vi.fn(async () => void clock.mockReturnValue(60_000));
+  const expectRoom = async () => void clock.mockReturnValue(60_000);
+  const charge = vi.fn();
   const onWait = vi.fn();
-  await charged(model, { charge, expectRoom() {} }).generate({ onWait, signal: new AbortController().signal });
+  await charged(model, { charge, expectRoom }).generate({ onWait, signal: new AbortController().signal });
   expect(charge).toHaveBeenCalledWith({ usd: 2 });
   expect(onWait).toHaveBeenCalledWith(expect.objectContaining({ durationMs: 60_000 }));
 });

@@ -21,9 +21,9 @@ export function capReached(capUsd: number, spentUsd: number): SpendingCapError |
 
 export interface Till {
   /** Aborts the job's signal if nothing more may be spent. A reply that is on its way is never thrown away for that. */
-  expectRoom(): void;
+  expectRoom(): void | Promise<void>;
   /** It must not throw, since the reply may be a refusal. */
-  charge(spent: Spent): void | Promise<void>;
+  charge(spent: Spent): void;
 }
 
 /** Has each request charged before the next can go. Time lost to that is not the agent's. */
@@ -31,17 +31,12 @@ export function charged(model: Model, till: Till): Model {
   return {
     ...model,
     async generate(request) {
-      till.expectRoom();
+      const startedAt = performance.now();
+      await till.expectRoom();
+      const durationMs = Math.round(performance.now() - startedAt);
+      if (durationMs >= NOTABLE_WAIT_MS) request.onWait({ reason: 'recording the cost was slow', durationMs });
       request.signal.throwIfAborted();
-      return model.generate({
-        ...request,
-        async onSpent(spent) {
-          const startedAt = performance.now();
-          await till.charge(spent);
-          const durationMs = Math.round(performance.now() - startedAt);
-          if (durationMs >= NOTABLE_WAIT_MS) request.onWait({ reason: 'recording the cost was slow', durationMs });
-        },
-      });
+      return model.generate({ ...request, onSpent: (spent) => till.charge(spent) });
     },
   };
 }

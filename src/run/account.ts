@@ -6,6 +6,8 @@ import type { Job, Subject } from '../domain/jobs.js';
 import { addSpent, NOTHING_SPENT, type Outlay, type Play, type Spent } from '../domain/spending.js';
 import { capReached, charged, SpendingCapError } from '../model/spending-cap.js';
 import { whileLocked } from '../workspace/folder-lock.js';
+import { handedOutJobs } from '../workspace/handed-out-jobs.js';
+import { refusalIdOf } from '../workspace/refusal-ledger.js';
 import type { AccountBook } from '../workspace/spending-ledger.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { admission } from './admission.js';
@@ -77,7 +79,7 @@ export class Account implements AsyncDisposable {
     const stop = new AbortController();
     let last: Play | undefined;
     let fault: unknown;
-    const charge = (play: string, spent: Spent): number => {
+    const charge = (play: string, spent: Spent): void => {
       last = { id: play, job: id, model: subject.model, group, at: new Date().toISOString(), spent };
       try {
         this.book.record({ play: last });
@@ -85,7 +87,6 @@ export class Account implements AsyncDisposable {
         // The reply in hand may be a refusal, so the job stops only at its next request.
         fault ??= error;
       }
-      return capUsd === undefined ? 0 : this.spent.usd;
     };
     const own = { id: randomUUID(), spent: NOTHING_SPENT };
     const till = {
@@ -101,7 +102,7 @@ export class Account implements AsyncDisposable {
     const { connect } = origin.site;
     const signal = AbortSignal.any([origin.site.signal, stop.signal]);
     setMaxListeners(0, signal);
-    const spending = capUsd === undefined ? undefined : { account, capUsd, spentUsd: this.spent.usd };
+    const spending = { account, cap: capUsd === undefined ? undefined : { usd: capUsd, fromUsd: this.#earlier.usd } };
     try {
       const stored = await jobs.perform(
         { ...job, spending },
@@ -126,11 +127,16 @@ export class Account implements AsyncDisposable {
   #admit<Stored>(job: PaidJob, origin: Origin<never, Stored>, capUsd: number): Promise<boolean> {
     const { book } = this;
     const lock = { folder: this.#workspace.folder, name: `admission to ${this.#terms.name}` };
+    // An earlier command has admitted it, and its result may be paid for already.
+    const isHandedOut =
+      handedOutJobs(lock.folder).find(refusalIdOf({ kind: job.kind, ...job.subject }))?.job === job.id;
     const tryOnce = async (): Promise<boolean> => {
       const spentUsd = this.spent.usd;
       const { group, limits } = job.outlay;
       const hold = { job: job.id, group, limits, fromUsd: book.byJob.get(job.id)?.usd ?? 0 };
-      const answer = admission(hold, { leftUsd: capUsd - spentUsd, holds: book.holds(), tally: book });
+      const answer = isHandedOut
+        ? 'start'
+        : admission(hold, { leftUsd: capUsd - spentUsd, holds: book.holds(), tally: book });
       if (answer === 'never') {
         const dearest = book.costsOf(group).dearestUsd.toFixed(4);
         this.#shortfall =
@@ -146,7 +152,7 @@ export class Account implements AsyncDisposable {
         origin.site.signal.throwIfAborted();
         this.#terms.drain?.throwIfAborted();
         if (origin.committed() !== undefined) return false;
-        if (this.#shortfall) throw this.#shortfall;
+        if (this.#shortfall && !isHandedOut) throw this.#shortfall;
         if (await whileLocked(lock, tryOnce)) return true;
       }
     });

@@ -39,9 +39,9 @@ export interface Origin<Result, Stored> {
   committed(): Stored | undefined;
   /**
    * Books all that one play of it, such as a worker's delivery, has spent so far. It may be told the same again, also by a
-   * later command. Under a cap, it returns all that counts against that. What `site.connect` spends is booked without it.
+   * later command. What `site.connect` spends is booked without it.
    */
-  charge?(play: string, spent: Spent): number;
+  charge?(play: string, spent: Spent): void;
 }
 
 /** One stage of a command, such as its runs. */

@@ -7,6 +7,7 @@ const HandedOutJob = z.strictObject({
   formatVersion: FormatVersion,
   /** Its subject's id if it asks a model, and else its own. */
   id: RecordId,
+  job: RecordId,
   /** The queue's URL, without its login. */
   queue: z.string(),
   /** The job's name on the queue. */

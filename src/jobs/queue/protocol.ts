@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { QueueError } from '../../domain/jobs.js';
 import { RecordId } from '../../domain/names.js';
 import { RunEvent } from '../../domain/run-event.js';
+import { Spent } from '../../domain/spending.js';
 import { canonicalJson, sha256 } from '../../hashing/content-id.js';
 import { jsonIn } from '../../input/json-text.js';
 
@@ -34,6 +35,8 @@ export const Order = z.strictObject({
   workspace: z.string(),
   /** For a job that asks a model: a digest of the workspace, the model and what it is asked about. */
   subject: z.string().optional(),
+  /** For a job that asks a model: where its cost is booked. */
+  billing: z.strictObject({ account: z.string(), model: z.string(), group: z.string() }).optional(),
   /** The command that handed it out. */
   command: z.string(),
   input: z.unknown(),
@@ -61,7 +64,7 @@ export const Terms = z.strictObject({
   state: z.enum(['wanted', 'stopped', 'committed']),
   /** The life of Redis in which they were stated. Terms that a restart brought back may be out of date, and are void. */
   life: z.string(),
-  spending: z.strictObject({ account: z.string(), capUsd: z.number() }).optional(),
+  cap: z.strictObject({ usd: z.number(), fromUsd: z.number() }).optional(),
 });
 export type Terms = z.infer<typeof Terms>;
 
@@ -79,6 +82,7 @@ export const Reply = z.strictObject({
   ending: Ending,
   /** This delivery met a refusal, a block or an unknown stop reason. */
   isFinal: z.boolean().optional(),
+  spent: Spent.optional(),
   notes: z.array(z.string()),
   trajectories: z.array(z.array(RunEvent)),
 });

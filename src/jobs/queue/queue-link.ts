@@ -26,8 +26,6 @@ interface LinkOptions {
 export class QueueLink implements AsyncDisposable {
   readonly command = randomUUID();
   readonly options: LinkOptions;
-  /** The highest total that was seen of each account. */
-  readonly spentUsd = new Map<string, number>();
   readonly redis: Redis;
   readonly queue: Queue<Order>;
   /** Those of this build. */

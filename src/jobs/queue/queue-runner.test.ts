@@ -26,7 +26,7 @@ async function coordinator({
   const signal = new AbortController().signal;
   const runner = await queueRunner(
     { url },
-    { kinds: async () => kind, progress: { note }, signal, drain, waitSeconds },
+    { kinds: async () => kind, workspace, progress: { note }, signal, drain, waitSeconds },
   );
   onTestFinished(() => runner[Symbol.asyncDispose]());
   const commits = [];

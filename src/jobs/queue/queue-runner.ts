@@ -1,13 +1,16 @@
 import type { Progress } from '../../domain/jobs.js';
 import type { JobKinds, JobRunner } from '../../run/job-runner.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import { jobRunner } from '../runner.js';
 import { type QueueSettings, queueAddress } from './address.js';
 import { thisBuild } from './build.js';
+import { ChargeCollector } from './charge-collector.js';
 import { QueueLink } from './queue-link.js';
 import { QueuedJob } from './queued-job.js';
 
 interface QueueRunnerOptions {
   kinds: JobKinds;
+  workspace: Workspace;
   progress: Pick<Progress, 'note'>;
   signal: AbortSignal;
   /** Withdraws the jobs that no worker has begun. */
@@ -21,10 +24,19 @@ interface QueueRunnerOptions {
 /** Hands jobs to workers through BullMQ, and commits their results here. Dispose of it, or the process stays. */
 export async function queueRunner(
   settings: QueueSettings,
-  { kinds, progress, signal, drain, concurrency, waitSeconds = 120 }: QueueRunnerOptions,
+  { kinds, workspace, progress, signal, drain, concurrency, waitSeconds = 120 }: QueueRunnerOptions,
 ): Promise<JobRunner & AsyncDisposable> {
   const note = (line: string): void => progress.note(line);
   const link = await QueueLink.open(queueAddress(settings), { build: thisBuild(), waitSeconds, signal, note });
+  const charges = new ChargeCollector(link, workspace);
+  const close = async (): Promise<void> => {
+    await charges[Symbol.asyncDispose]().finally(() => link[Symbol.asyncDispose]());
+  };
+  // What was spent while no command ran counts before any job is admitted.
+  await charges.collect().catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
   // One to spare keeps each worker busy. More would only be paid for after a kill of this command.
   const width = (): number => concurrency ?? (link.workers.reduce((sum, { slots }) => sum + slots + 1, 0) || 1);
   return {
@@ -34,8 +46,8 @@ export async function queueRunner(
       width,
       signal,
       drain,
-      carryOut: (job) => new QueuedJob(job, link, drain).perform(),
+      carryOut: (job) => new QueuedJob(job, { link, charges, drain }).perform(),
     }),
-    [Symbol.asyncDispose]: () => link[Symbol.asyncDispose](),
+    [Symbol.asyncDispose]: close,
   };
 }

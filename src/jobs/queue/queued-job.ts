@@ -11,8 +11,8 @@ import { folderIdentity } from '../../workspace/folder-lock.js';
 import { type HandedOutJob, handedOutJobs } from '../../workspace/handed-out-jobs.js';
 import type { KeptRefusal } from '../kept-refusal.js';
 import type { ClaimedJob } from '../runner.js';
-import { raiseSpending } from './account.js';
 import { answerAsks } from './asks.js';
+import type { ChargeCollector } from './charge-collector.js';
 import { answersOf } from './connection.js';
 import {
   type Ending,
@@ -41,12 +41,19 @@ function errorOf({ name, message }: Ending & { type: 'failed' }, worker: string)
   return new (name === 'ModelAccessError' ? ModelAccessError : QueueError)(`on the worker ${worker}: ${message}`);
 }
 
+interface Coordinator {
+  link: QueueLink;
+  charges: ChargeCollector;
+  drain: AbortSignal | undefined;
+}
+
 /** One job, from handing it out to committing its result. Redis may lose any of it at any time. */
 export class QueuedJob<Stored> {
   readonly #job: Job;
   readonly #kind: RegisteredKind;
   readonly #origin: Origin<unknown, Stored>;
   readonly #link: QueueLink;
+  readonly #charges: ChargeCollector;
   readonly #drain: AbortSignal | undefined;
   readonly #refusal: KeptRefusal;
   readonly #order: Order;
@@ -59,8 +66,8 @@ export class QueuedJob<Stored> {
   /** The deliveries whose replies were read. */
   readonly #ended = new Set<string>();
 
-  constructor({ job, name, kind, origin, refusal }: ClaimedJob<Stored>, link: QueueLink, drain?: AbortSignal) {
-    const { id, round, input } = job;
+  constructor({ job, name, kind, origin, refusal }: ClaimedJob<Stored>, { link, charges, drain }: Coordinator) {
+    const { id, round, input, spending } = job;
     if (Buffer.byteLength(JSON.stringify(input)) > QUEUE_LIMITS.inputBytes)
       throw new QueueError(
         `${id} is larger than the ${QUEUE_LIMITS.inputBytes / 2 ** 20} MiB that a queued job may be`,
@@ -69,18 +76,32 @@ export class QueuedJob<Stored> {
     this.#kind = kind;
     this.#origin = origin;
     this.#link = link;
+    this.#charges = charges;
     this.#drain = drain;
     this.#refusal = refusal;
     this.#name = name;
     this.#left = handedOutJobs(origin.folder).find(name);
     const workspace = this.#left?.workspace ?? folderIdentity(origin.folder);
     const subject = job.subject && sha256(`${workspace} ${name}`);
-    this.#order = { kind: job.kind, id, round, workspace, subject, command: link.command, input };
+    const billing = spending && {
+      account: spending.account,
+      model: job.subject?.model ?? '',
+      group: job.outlay?.group ?? '',
+    };
+    this.#order = { kind: job.kind, id, round, workspace, subject, billing, command: link.command, input };
     this.#key = keyOf(this.#order);
     this.#keys = keysOf(this.#key);
   }
 
   async perform(): Promise<Stored> {
+    const { id: job, spending } = this.#job;
+    using _charged = this.#charges.follow({
+      job,
+      capped: spending?.cap && spending.account,
+      charge: this.#origin.charge,
+    });
+    // A worker needs the ledger's total before its first request.
+    if (spending?.cap) await this.#charges.collect();
     if (this.#left) await this.#takeOver(this.#left);
     else this.#stopped?.throwIfAborted();
     if (this.#left?.key !== this.#key) await this.#remember();
@@ -101,7 +122,12 @@ export class QueuedJob<Stored> {
   }
 
   #remember(): Promise<void> {
-    const place = { queue: this.#link.address.shown, key: this.#key, workspace: this.#order.workspace };
+    const place = {
+      job: this.#job.id,
+      queue: this.#link.address.shown,
+      key: this.#key,
+      workspace: this.#order.workspace,
+    };
     return handedOutJobs(this.#origin.folder).put({ formatVersion: FORMAT_VERSION, id: this.#name, ...place });
   }
 
@@ -150,6 +176,7 @@ export class QueuedJob<Stored> {
       const status = await link.send(answersOf(() => redis.multi().exists(working).hkeys(replies).hgetall(asks)));
       const [isWorkedOn, deliveries, asked] = status as [number, string[], Record<string, string>];
       await this.#lookForRefusal();
+      this.#charges.throwIfBroken();
 
       for (const delivery of deliveries.sort()) {
         const taken = await this.#take(delivery);
@@ -216,7 +243,8 @@ export class QueuedJob<Stored> {
     const [{ id }, kind] = [this.#job, this.#kind];
     const packed = await link.send(link.redis.hgetBuffer(this.#keys.replies, delivery));
     if (!packed) return undefined;
-    this.#ended.add(delivery.slice(delivery.indexOf(' ') + 1));
+    const play = delivery.slice(delivery.indexOf(' ') + 1);
+    this.#ended.add(play);
     const reply = await unpackReply(packed).catch(() => undefined);
     const parsed = reply?.ending.type === 'done' ? kind.result.safeParse(reply.ending.result) : undefined;
     const discard = (): Promise<number> => link.send(link.redis.hdel(this.#keys.replies, delivery));
@@ -227,6 +255,9 @@ export class QueuedJob<Stored> {
     }
 
     if (parsed && reply.isFinal && !this.#refusal.exists) this.#refusal.keep(parsed.data, { lacksTrajectory: true });
+    // Its cost, and that of any worker that was lost over it, is booked before anything else of it is stored.
+    if (this.#order.billing) await this.#charges.collect();
+    if (reply.spent?.requests) this.#origin.charge?.(play, reply.spent);
     let attempt = 0;
     for (const events of reply.trajectories) {
       using trajectory = present(this.#origin.site.ranges, 'a place for trajectories').trajectories.begin(id);
@@ -249,15 +280,7 @@ export class QueuedJob<Stored> {
 
   async #state(state: Terms['state']): Promise<void> {
     const link = this.#link;
-    const { spending } = this.#job;
-    const terms: Terms = { state, life: link.life };
-    if (spending) {
-      const account = sha256(`${this.#order.workspace} ${spending.account}`);
-      const { spentUsd } = link;
-      const known = Math.max(spending.spentUsd, spentUsd.get(account) ?? 0);
-      spentUsd.set(account, await link.send(raiseSpending(link.redis, account, known)));
-      terms.spending = { account, capUsd: spending.capUsd };
-    }
+    const terms: Terms = { state, life: link.life, cap: this.#job.spending?.cap };
     const seconds = state === 'wanted' ? QUEUE_LIMITS.keptSeconds : LAST_TERMS_SECONDS;
     await link.send(link.redis.set(this.#keys.terms, JSON.stringify(terms), 'EX', seconds));
   }
@@ -283,6 +306,7 @@ export class QueuedJob<Stored> {
     const answers = await link.send(answersOf(() => link.redis.multi().get(working).exists(replies)));
     const [delivery, hasReply] = answers as [string | null, number];
     await this.#lookForRefusal();
+    await this.#charges.collect();
     return this.#isSettled && !hasReply && (delivery === null || this.#ended.has(delivery));
   }
 }

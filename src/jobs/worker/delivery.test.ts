@@ -7,7 +7,6 @@ import { scratchFolder } from '../../../test/support/ranges.js';
 import { jobKinds as kinds } from '../../app/job-kinds.js';
 import { cacheFolder, isolation } from '../../app/machine.js';
 import { atomize } from '../../factory/atomize.js';
-import { raiseSpending, reportSpending } from '../queue/account.js';
 import { queueAddress } from '../queue/address.js';
 import { coordinatorOf } from '../queue/asks.js';
 import { connect, lifeIn } from '../queue/connection.js';
@@ -126,11 +125,4 @@ test('trajectories past the limit stop the command, and are not held against the
   await using jobs = await queueRunner(server, { ...parts, kinds, signal });
   await expect(atomize([], { ...parts, jobs })).rejects.toThrow('Run it without --queue');
   expect(parts.workspace.atomizations.ids()).toEqual([]);
-});
-
-test('spending is counted once when a report is repeated, and is never lowered', async () => {
-  expect(await raiseSpending(redis, 'account', 10)).toBe(10);
-  for (const usd of [1, 1, 1.5]) await reportSpending(redis, 'account', { delivery: 'a', usd });
-  expect(await reportSpending(redis, 'account', { delivery: 'b', usd: 1e-7 })).toBeCloseTo(11.5000001, 9);
-  expect(await raiseSpending(redis, 'account', 10)).toBeGreaterThan(11.5);
 });

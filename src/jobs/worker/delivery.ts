@@ -6,15 +6,15 @@ import type { Redis } from 'ioredis';
 import { InfrastructureError, messageOf } from '../../domain/errors.js';
 import { QueueError } from '../../domain/jobs.js';
 import type { RunEvent } from '../../domain/run-event.js';
+import type { Spent } from '../../domain/spending.js';
 import { storedBytes } from '../../images/stored-bytes.js';
 import type { Receive } from '../../images/transfer.js';
 import type { Model } from '../../model/model.js';
 import type { ModelSpecInput } from '../../model/model-spec.js';
-import { capReached, charged, SpendingCapError } from '../../model/spending-cap.js';
+import { charged, SpendingCapError, type Till } from '../../model/spending-cap.js';
 import type { JobKinds } from '../../run/job-runner.js';
 import type { RangeParts } from '../../run/live-range.js';
 import { Trajectories } from '../../workspace/trajectories.js';
-import { reportSpending } from '../queue/account.js';
 import { coordinatorOf, UnansweredError } from '../queue/asks.js';
 import { answersOf, heartbeat, lifeIn, until } from '../queue/connection.js';
 import {
@@ -28,6 +28,7 @@ import {
   Terms,
   WAKE_TOPIC,
 } from '../queue/protocol.js';
+import { DeliveryTill } from './delivery-till.js';
 import type { Outbox } from './outbox.js';
 import type { RefusalOutbox } from './refusal-outbox.js';
 
@@ -60,8 +61,6 @@ export class Delivery {
   #command = '';
   /** The result as it stood when this delivery met a refusal. */
   #refusal: { result: unknown } | undefined;
-  #spentUsd = 0;
-  #capReached: SpendingCapError | undefined;
 
   constructor(job: string, parts: WorkerParts) {
     this.#job = job;
@@ -76,7 +75,7 @@ export class Delivery {
    * to the rest.
    */
   async carryOut(data: unknown): Promise<void> {
-    const { redis, note } = this.#parts;
+    const { redis, outbox, note } = this.#parts;
     const { working, replies } = this.#keys;
     const order = Order.parse(data);
     if (keyOf(order) !== this.#job) throw new Error('the job does not match its hash');
@@ -92,9 +91,10 @@ export class Delivery {
       await this.#beat();
       if (this.#terms?.state !== 'wanted' || (await this.#isRefusedElsewhere())) return;
       note(`${order.id}: started`);
-      const ending = await this.#work(order);
+      const till = new DeliveryTill(this.#id, order, { redis, outbox, stop: this.#stop, cap: () => this.#terms?.cap });
+      const ending = await this.#work(order, till);
       if (this.#refusal) await this.#parts.refusals.send();
-      await this.#reply(order.id, ending);
+      await this.#reply(order.id, ending, till.spent);
       note(`${order.id}: ${ending.type === 'failed' ? ending.message : ending.type}`);
     } finally {
       await beats.stop();
@@ -121,7 +121,6 @@ export class Delivery {
     this.#terms = stated;
     // After a refusal nothing more is asked, so the job is left to finish its trajectory.
     if (this.#terms.state !== 'wanted' && !this.#refusal) this.#stop.abort(new Error('The job is no longer wanted.'));
-    await this.#charge(0);
   }
 
   async #isRefusedElsewhere(): Promise<boolean> {
@@ -133,16 +132,7 @@ export class Delivery {
     if (this.#subject) this.#parts.refusals.add(this.#subject, result);
   }
 
-  async #charge(usd: number): Promise<void> {
-    this.#spentUsd += usd;
-    const spending = this.#terms?.spending;
-    if (!spending) return;
-    const own = { delivery: this.#id, usd: this.#spentUsd };
-    const total = await reportSpending(this.#parts.redis, spending.account, own);
-    this.#capReached = capReached(spending.capUsd, total);
-  }
-
-  async #work(order: Order): Promise<Ending> {
+  async #work(order: Order, till: Till): Promise<Ending> {
     const { redis, kinds, receive, sandbox, blobs, connect } = this.#parts;
     const { signal } = this.#stop;
     try {
@@ -150,12 +140,7 @@ export class Delivery {
       const work = await (await kinds(order.kind)).prepare(order.input, {
         ranges: { sandbox, blobs, trajectories, note: (line) => void this.#notes.push(line) },
         signal,
-        // A failed charge stops the job, but must not take the reply with it: that may be a refusal.
-        connect: (spec) =>
-          charged(connect(spec, this.#command), {
-            expectRoom: () => this.#capReached && this.#stop.abort(this.#capReached),
-            charge: ({ usd }) => this.#charge(usd).catch((error) => this.#stop.abort(new QueueError(messageOf(error)))),
-          }),
+        connect: (spec) => charged(connect(spec, this.#command), till),
       });
       // It all comes before the work starts, so that a fault on the way can never become the job's result.
       await until(signal, receive(order.input, coordinatorOf(redis, this.#job, signal)));
@@ -174,13 +159,14 @@ export class Delivery {
     return { type: 'failed', name, message: messageOf(error), command: this.#command };
   }
 
-  async #reply(id: string, ending: Ending): Promise<void> {
+  async #reply(id: string, ending: Ending, spent: Spent): Promise<void> {
     if (this.#terms?.state === 'committed') return;
     const { redis, outbox, name: worker } = this.#parts;
     const reply = {
       worker,
       ending,
       isFinal: this.#refusal !== undefined,
+      spent,
       notes: this.#notes,
       trajectories: [] as RunEvent[][],
     };

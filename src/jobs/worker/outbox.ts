@@ -5,7 +5,7 @@ import { QUEUE_LIMITS } from '../queue/protocol.js';
 interface Letter {
   value: string | Buffer;
   /** The life of Redis that last took it. */
-  life: string;
+  life?: string;
 }
 
 /**
@@ -21,15 +21,17 @@ export class Outbox {
     this.#redis = redis;
   }
 
-  /** Sets a hash's field, and waits for as long as Redis is gone. */
+  /** Sets a hash's field, and waits for as long as Redis is gone. If Redis refuses, it throws, and `send` tries again. */
   async put(key: string, field: string, value: string | Buffer): Promise<void> {
-    const { keptSeconds } = QUEUE_LIMITS;
-    const [info] = await answersOf(() =>
-      this.#redis.multi().info('server').hset(key, field, value).expire(key, keptSeconds),
-    );
-    const letters = this.#uncollected.get(key) ?? new Map<string, Letter>();
-    letters.set(field, { value, life: lifeIn(info) });
-    this.#uncollected.set(key, letters);
+    const letter: Letter = { value };
+    try {
+      const [info] = await answersOf(() =>
+        this.#redis.multi().info('server').hset(key, field, value).expire(key, QUEUE_LIMITS.keptSeconds),
+      );
+      letter.life = lifeIn(info);
+    } finally {
+      this.#uncollected.set(key, (this.#uncollected.get(key) ?? new Map<string, Letter>()).set(field, letter));
+    }
   }
 
   /** What Redis does not take now is left for the next call. */
