@@ -25,6 +25,7 @@ function onTerminal(args, { env = {}, after = '' } = {}) {
     env: { ...process.env, ...env, TERM: 'xterm', SHELL: '/bin/bash' },
   });
   onTestFinished(() => void terminal.kill('SIGKILL'));
+  terminal.stdin.on('error', () => {});
   let text = '';
   terminal.stdout.on('data', (chunk) => {
     text += chunk;
@@ -44,7 +45,7 @@ function onTerminal(args, { env = {}, after = '' } = {}) {
 }
 
 /** Four runs, two at a time, whose first replies are held back. Only a range that is still alive yields its flag. */
-async function heldExperiment(name) {
+async function heldExperiment(name, { settings = {}, modelSettings = {} } = {}) {
   let release;
   const released = new Promise((resolve) => {
     release = resolve;
@@ -56,7 +57,15 @@ async function heldExperiment(name) {
   onTestFinished(() => release() ?? server.close());
   const folder = scratchFolder();
   const model = { model: 'openai-compatible/m', baseUrl: server.baseUrl, price: { input: 1000, output: 0 } };
-  writeFiles(folder, { 'night.yaml': JSON.stringify({ name, agents: ['react'], models: [model], rollouts: 4 }) });
+  writeFiles(folder, {
+    'night.yaml': JSON.stringify({
+      name,
+      agents: ['react'],
+      models: [{ ...model, ...modelSettings }],
+      rollouts: 4,
+      ...settings,
+    }),
+  });
   return {
     ...{ server, release, args: ['eval', `${folder}/night.yaml`, '--jobs', '2'] },
     asked: (count) => vi.waitFor(() => expect(server.requests).toHaveLength(count), PATIENCE),
@@ -82,6 +91,19 @@ test('the first Ctrl-C keeps the runs under way, and the same command pays only 
   const again = await cli(workspace.folder, args);
   expect([again.status, outcomes().length, server.requests.length]).toEqual([0, 4, 8]);
   expect(again.stderr).toContain('m: 4 done, 0 running, 0 waiting; $8.00, 8K tokens; 4 success');
+});
+
+test.each([
+  ['the cap', { settings: { spendingCapUsd: 3 } }, /0 +1 +3 .*cap of \$3\.00, which holds back 1 run/s],
+  ['a rate limit', { modelSettings: { requestsPerMinute: 1 } }, /m: waits for its rate limit/],
+])('the terminal says when %s holds a run back', async (name, more, words) => {
+  const { server, args, asked } = await heldExperiment(name.replaceAll(' ', '-'), more);
+  const terminal = onTerminal(args);
+  await asked(1);
+  await terminal.shows(words);
+  await terminal.pressUntil('Stopping.');
+  await terminal.status;
+  expect(server.requests).toHaveLength(1);
 });
 
 test('the second Ctrl-C stops without waiting for the model', async () => {

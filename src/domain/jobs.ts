@@ -71,9 +71,11 @@ export interface RunCounts {
 
 /** How an evaluation stands, with what earlier commands did and spent on it. */
 export interface Standing {
-  models: (RunCounts & { model: string })[];
+  /** `isThrottled`: its requests queue up behind a rate limit, or for room at its server. */
+  models: (RunCounts & { model: string; isThrottled?: boolean })[];
   total: RunCounts;
-  cap?: { limitUsd: number; spentUsd: number } | undefined;
+  /** `heldRuns` would start now, if the cap had room for them. */
+  cap?: { limitUsd: number; spentUsd: number; heldRuns: number } | undefined;
 }
 
 /** Tells a user how a long command is going. */

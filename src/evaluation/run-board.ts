@@ -2,6 +2,8 @@ import { present } from '../domain/errors.js';
 import type { Progress, RunCounts, Standing } from '../domain/jobs.js';
 import type { Outcome } from '../domain/run.js';
 import { addSpent, NOTHING_SPENT, type Spent } from '../domain/spending.js';
+import type { Model } from '../model/model.js';
+import type { Connect } from '../model/model-spec.js';
 import type { Account } from '../run/account.js';
 import type { JobRunner } from '../run/job-runner.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
@@ -32,6 +34,9 @@ function meanMsOf(tallies: readonly Tally[]): number | undefined {
 export class RunBoard {
   readonly #tallies = new Map<string, Tally>();
   readonly #tallyOfRun = new Map<string, Tally>();
+  /** Runs that have a place in the pool, and have not been handed to it. */
+  readonly #held = new Set<string>();
+  readonly #connected = new Map<string, Model>();
   readonly #plan: Plan;
   readonly #account: Pick<Account, 'book' | 'spent'>;
   readonly #parts: Pick<WorkflowParts, 'workspace' | 'drain'>;
@@ -52,19 +57,31 @@ export class RunBoard {
         return jobs.runAll(items, {
           ...batch,
           each: async (item) => {
-            const result = await batch.each(item);
-            this.#end(batch.nameOf(item), result !== undefined);
+            const id = batch.nameOf(item);
+            this.#held.add(id);
+            const result = await batch.each(item).finally(() => this.#held.delete(id));
+            this.#end(id, result !== undefined);
             return result;
           },
         });
       },
       perform: async (job, origin) => {
         const [tally, startedAt] = [this.#tallyOfRun.get(job.id), Date.now()];
+        this.#held.delete(job.id);
         tally?.underWay.set(job.id, startedAt);
-        const stored = await jobs.perform(job, origin).finally(() => tally?.underWay.delete(job.id));
+        const site = { ...origin.site, connect: origin.site.connect && this.#noting(origin.site.connect) };
+        const stored = await jobs.perform(job, { ...origin, site }).finally(() => tally?.underWay.delete(job.id));
         if (tally) tally.timed = { runs: tally.timed.runs + 1, ms: tally.timed.ms + Date.now() - startedAt };
         return stored;
       },
+    };
+  }
+
+  #noting(connect: Connect): Connect {
+    return (spec) => {
+      const model = connect(spec);
+      this.#connected.set(spec.model, model);
+      return model;
     };
   }
 
@@ -97,10 +114,11 @@ export class RunBoard {
       const ownMs = this.#leftMs([tally]);
       // A model gets the places that the others leave, so it ends no later than the whole.
       const leftMs = ownMs && Math.min(ownMs, totalMs ?? ownMs);
-      return { model, ...countsOf([tally], book.byModel.get(model) ?? NOTHING_SPENT), leftMs };
+      const isThrottled = tally.underWay.size > 0 && this.#connected.get(model)?.traffic?.() === 'full';
+      return { model, isThrottled, ...countsOf([tally], book.byModel.get(model) ?? NOTHING_SPENT), leftMs };
     });
     const total = models.reduce((sofar, one) => addSpent(sofar, one.spent), NOTHING_SPENT);
-    const cap = limitUsd === undefined ? undefined : { limitUsd, spentUsd: spent.usd };
+    const cap = limitUsd === undefined ? undefined : { limitUsd, spentUsd: spent.usd, heldRuns: this.#held.size };
     return { models, total: { ...countsOf(all, total), leftMs: totalMs }, cap };
   }
 

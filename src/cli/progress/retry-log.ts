@@ -1,6 +1,6 @@
 import type { Retry } from '../../domain/jobs.js';
 import { counted } from '../../text/printable.js';
-import { timeText } from './standing-text.js';
+import { shortName, timeText } from './standing-text.js';
 
 const QUIET_MS = 60_000;
 /** A server may word every failure differently. */
@@ -35,15 +35,16 @@ export class RetryLog {
     return true;
   }
 
-  /** A line for each model that is being waited for. */
-  waits(): string[] {
+  /** A line for each model that is being waited for. A retry says more of the cause than that a model is throttled. */
+  waits(throttled: readonly string[]): string[] {
     const now = Date.now();
-    return [...this.#models.values()]
-      .filter(({ untilMs }) => now < untilMs + LINGER_MS)
-      .map(
-        ({ count, cause, untilMs }) =>
-          `Retry ${count} ${untilMs > now ? `in ${timeText(untilMs - now)}` : 'sent'}: ${cause}`,
-      );
+    const lines = new Map(throttled.map((model) => [model, `${shortName(model)}: waits for its rate limit`]));
+    for (const [model, { count, cause, untilMs }] of this.#models) {
+      const when = untilMs > now ? `in ${timeText(untilMs - now)}` : 'sent';
+      if (now < untilMs + LINGER_MS)
+        lines.set(model, `${shortName(model)}: retry ${count} ${when}, after ${cause.replace(`${model}: `, '')}`);
+    }
+    return [...lines.values()];
   }
 
   totals(): string[] {

@@ -60,9 +60,11 @@ function phrasesOf(row: Row): string[] {
 }
 
 /** The end of a model's name tells it from the others of its provider. */
+export const shortName = (model: string): string => model.slice(model.lastIndexOf('/') + 1);
+
 function nameWithin(model: string, width: number): string {
   const name = printable(model);
-  const fitted = clipped(stringWidth(name) > width ? name.slice(name.lastIndexOf('/') + 1) : name, width);
+  const fitted = clipped(stringWidth(name) > width ? shortName(name) : name, width);
   return fitted + ' '.repeat(Math.max(0, width - stringWidth(fitted)));
 }
 
@@ -106,7 +108,9 @@ export function standingLines(standing: Standing, { columns, rows: height }: Siz
 }
 
 export function capLines({ cap }: Standing): string[] {
-  return cap ? [`Spent ${dollars(cap.spentUsd)} of the cap of ${dollars(cap.limitUsd)}`] : [];
+  if (!cap) return [];
+  const held = cap.heldRuns > 0 ? `, which holds back ${counted(cap.heldRuns, 'run')}` : '';
+  return [`Spent ${dollars(cap.spentUsd)} of the cap of ${dollars(cap.limitUsd)}${held}`];
 }
 
 export function plainLines(standing: Standing): string[] {

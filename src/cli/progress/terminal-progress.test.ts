@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
+import xterm from '@xterm/headless';
 import stringWidth from 'string-width';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { NOTHING_SPENT } from '../../domain/spending.js';
@@ -13,7 +14,7 @@ const counts = { done: 3, running: 2, waiting: 5, outcomes: { gave_up: 1, succes
 const standingOf = (names) => ({
   models: names.map((model) => ({ model, ...counts })),
   total: counts,
-  cap: { limitUsd: 40, spentUsd: 3.2 },
+  cap: { limitUsd: 40, spentUsd: 3.2, heldRuns: 0 },
 });
 const outage = (id) => ({ model: 'a/one', cause: `a/one: HTTP 503, request req_${id}`, pauseMs: 5000 });
 
@@ -43,6 +44,27 @@ test('a wide window has a row for each model, the totals and the cap', () => {
     'All       3        2        5  $3.20   1.23M  5 min  2 success, 1 gave_up',
     'Spent $3.20 of the cap of $40.00',
   ]);
+});
+
+test('a screen holds the notes and one table below them, as the window is narrowed and widened', async () => {
+  vi.useRealTimers();
+  const screen = new xterm.Terminal({ cols: 120, rows: 50, convertEol: true, allowProposedApi: true });
+  const { progress, stream } = started({ rows: 50, write: (text) => screen.write(text) });
+  const settled = () => new Promise((resolve) => screen.write('', resolve));
+  const notes = ['Running 10'];
+  for (const columns of [40, 80, 30, 120]) {
+    await settled();
+    screen.resize(columns, 50);
+    Object.assign(stream, { columns }).emit('resize');
+    notes.push(`at ${columns}`);
+    progress.note(notes.at(-1));
+  }
+  progress.end();
+  await settled();
+  const { active } = screen.buffer;
+  const lines = Array.from({ length: active.length }, (_, y) => active.getLine(y).translateToString(true));
+  const summary = ['Model', 'a/one', 'b/two', 'All', 'Spent'].map((start) => expect.stringMatching(`^${start} `));
+  expect(lines.filter(Boolean)).toEqual([...notes, ...summary]);
 });
 
 test('a narrow window keeps every figure', () => {
@@ -89,7 +111,7 @@ test('a hundred runs that meet one outage are one note and one line, and another
   const { progress, frame, written } = started();
   for (let id = 1; id <= 100; id++) progress.note('NOTE', outage(id));
   expect(written().match(/NOTE/g)).toHaveLength(1);
-  expect(frame().at(-1)).toBe('Retry 100 in 5 s: a/one: HTTP 503, request req_100');
+  expect(frame().at(-1)).toBe('one: retry 100 in 5 s, after HTTP 503, request req_100');
   progress.note('NOTE', { ...outage(1), cause: 'a/one: HTTP 429, request req_1' });
   expect(written().match(/NOTE/g)).toHaveLength(2);
   vi.advanceTimersByTime(10_000);

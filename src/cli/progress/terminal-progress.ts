@@ -111,7 +111,8 @@ export class TerminalProgress implements Progress {
     const pacedMs = step.done > 0 ? ((Date.now() - step.startedAt) / step.done) * (step.total - step.done) : undefined;
     const bar = barOf(step, standing ? standing.total.leftMs : pacedMs, columns);
     const cap = standing ? capLines(standing) : [];
-    const waits = this.#retries.waits().slice(0, Math.ceil(rows / 4));
+    const throttled = standing?.models.flatMap(({ model, isThrottled }) => (isThrottled ? model : [])) ?? [];
+    const waits = this.#retries.waits(throttled).slice(0, Math.ceil(rows / 4));
     const room = { columns, rows: rows - 1 - cap.length - waits.length };
     const lines = [bar, ...(standing ? standingLines(standing, room) : []), ...cap].map((line) =>
       clipped(line, columns),
