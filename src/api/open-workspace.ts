@@ -7,8 +7,14 @@ import { compose, summaryOf } from '../app/compose.js';
 import { diagnose } from '../app/diagnose.js';
 import { planEvaluation } from '../app/evaluate.js';
 import { exportRuns, importRuns } from '../app/exchange.js';
+import { listExperiments, showExperiment } from '../app/experiments/contents.js';
+import { cancelExperiment, pauseExperiment } from '../app/experiments/orders.js';
+import { removeExperiment } from '../app/experiments/remove.js';
+import { type Resumption, resumeExperiment, retryExperiment } from '../app/experiments/resume.js';
+import { restoreRuns, setRunsAside } from '../app/experiments/set-aside.js';
 import { CustomAdapters, isFunction } from '../app/extension-checks.js';
 import { init } from '../app/inventory.js';
+import { mergeWorkspace } from '../app/merge/merge.js';
 import { report, type WorkspaceReport } from '../app/report.js';
 import { Session, type Surroundings } from '../app/session.js';
 import { verifiedGrants } from '../domain/capability.js';
@@ -16,6 +22,7 @@ import type { Progress } from '../domain/jobs.js';
 import type { RunRecord } from '../domain/run.js';
 import { isBaseline } from '../domain/run-group.js';
 import { parseSettings } from '../input/parse-settings.js';
+import type { Experiments, ResumeResult } from './experiments.js';
 import type { CreateWorkspaceOptions, WorkspaceOptions } from './options.js';
 import type { ReportGroup, Run } from './results.js';
 import type { Workspace } from './workspace.js';
@@ -55,9 +62,26 @@ function groupOf(group: WorkspaceReport['data']['groups'][number]): ReportGroup 
   };
 }
 
+function experimentsOver(session: Session): Experiments {
+  const played = ({ runs, ...rest }: Resumption): ResumeResult => ({ ...rest, runs: runs.map(runOf) });
+  return {
+    list: async () => listExperiments(session),
+    show: async (options) => showExperiment(session, options),
+    pause: (options) => pauseExperiment(session, options),
+    resume: async (options) => played(await resumeExperiment(session, options)),
+    retry: async (options) => played(await retryExperiment(session, options)),
+    cancel: (options) => cancelExperiment(session, options),
+    setAside: (options) => setRunsAside(session, options),
+    restore: (options) => restoreRuns(session, options),
+    remove: (options) => removeExperiment(session, options),
+    merge: (options) => mergeWorkspace(session, options),
+  };
+}
+
 function workspaceOver(session: Session): Workspace {
   return {
     folder: session.workspace.folder,
+    experiments: experimentsOver(session),
     async atomize(options = {}) {
       const results = await atomize(session, options);
       return {

@@ -1,3 +1,4 @@
+import type { Experiments } from './experiments.js';
 import type {
   AtomizeOptions,
   ComposeOptions,
@@ -23,6 +24,7 @@ import type {
 export interface Workspace {
   /** Absolute. */
   readonly folder: string;
+  readonly experiments: Experiments;
   atomize(options?: AtomizeOptions): Promise<AtomizeResult>;
   compose(options?: ComposeOptions): Promise<ComposeResult>;
   validate(options?: ValidateOptions): Promise<ValidateResult>;

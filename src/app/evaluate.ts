@@ -14,6 +14,7 @@ import { runConcurrency } from '../jobs/local-pool.js';
 import { type SuiteScore, scoreSuite } from '../report/suite/score-suite.js';
 import { counted } from '../text/printable.js';
 import { readSuite } from '../workspace/suites.js';
+import { underOrders } from './experiments/orders.js';
 import { CustomScaffold } from './extension-checks.js';
 import { openParts } from './parts.js';
 import { JobRequest } from './requests.js';
@@ -65,11 +66,15 @@ export interface Evaluation {
   plan: Plan;
   /** It needs no key and no sandbox. */
   estimate(): Estimate;
-  /** Does the runs that have no outcome yet, and returns all. */
+  /** Does the runs that have no outcome yet, and returns all but those that are set aside. */
   run(): Promise<RunRecord[]>;
 }
 
-function evaluationOf(session: Session, plan: Plan, { jobs, scaffolds }: Checked): Evaluation {
+export function evaluationOf(
+  session: Session,
+  plan: Plan,
+  { jobs, scaffolds }: Omit<Checked, 'experiment'>,
+): Evaluation {
   const concurrency = jobs.jobs ?? runConcurrency(plan.experiment);
   const noteAny = (runs: RunRecord[], fate: string): void =>
     runs[0] && session.note(`${counted(runs.length, 'run')} ${fate}. The first: ${runs[0].reason}`);
@@ -77,8 +82,12 @@ function evaluationOf(session: Session, plan: Plan, { jobs, scaffolds }: Checked
     plan,
     estimate: () => estimate(plan, session.workspace, concurrency),
     async run() {
-      await using parts = await openParts(session, jobs, { localConcurrency: concurrency });
-      const runs = await evaluate(plan, { ...parts, env: session.surroundings.env, scaffolds });
+      using orders = await underOrders(session, plan, jobs);
+      await using parts = await openParts(session, { ...jobs, ...orders.signals }, { localConcurrency: concurrency });
+      const all = await evaluate(plan, { ...parts, env: session.surroundings.env, scaffolds });
+      const runs = all.filter((run) => !session.workspace.setAside.has(run));
+      if (runs.length < all.length)
+        session.note(`Set aside, and neither scored nor played again: ${counted(all.length - runs.length, 'run')}.`);
       const [failed, unknown] = [runs.filter((run) => !isFinished(run)), runs.filter((run) => run.unknownStop)];
       noteAny(failed, 'met an infrastructure failure, and will be tried again by the same command');
       noteAny(unknown, 'ended with an unknown stop reason, and will be neither scored nor tried again');

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
-import { messageOf } from '../domain/errors.js';
+import { messageOf, StoppedError } from '../domain/errors.js';
 import type { Progress } from '../domain/jobs.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Evaluation as Planned } from './evaluate.js';
@@ -80,11 +80,11 @@ export class StartedEvaluation {
     const { summary } = this;
     try {
       const runs = await run();
-      const isAllBroken = runs.every(({ outcome }) => outcome === 'infrastructure');
+      const isAllBroken = runs.length > 0 && runs.every(({ outcome }) => outcome === 'infrastructure');
       summary.state = isAllBroken ? 'failed' : 'done';
       if (isAllBroken) summary.error = `Every run met an infrastructure failure. The first: ${runs[0]?.reason}`;
     } catch (error) {
-      summary.state = error === this.#stop.signal.reason ? 'stopped' : 'failed';
+      summary.state = error === this.#stop.signal.reason || error instanceof StoppedError ? 'stopped' : 'failed';
       if (summary.state === 'failed') summary.error = messageOf(error);
     }
     this.#changes.emit('change');

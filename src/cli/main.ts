@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { InfrastructureError, InputError, UnsupportedMachineError } from '../domain/errors.js';
+import { InfrastructureError, InputError, StoppedError, UnsupportedMachineError } from '../domain/errors.js';
 import { naming, writeFaultOf } from '../input/write-fault.js';
 import { printableJson, printableLines } from '../text/printable.js';
 import { Interrupted, outlivesReaders } from './interruption.js';
@@ -13,7 +13,9 @@ function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   if (!(error instanceof Error)) return report(new Error(String(error)));
   const isExpected =
-    [InputError, InfrastructureError, UnsupportedMachineError, Interrupted].some((kind) => error instanceof kind) ||
+    [InputError, InfrastructureError, StoppedError, UnsupportedMachineError, Interrupted].some(
+      (kind) => error instanceof kind,
+    ) ||
     'syscall' in error ||
     /^(ModelAccess|SpendingCap)Error$/.test(error.name);
   const fault = writeFaultOf(error);

@@ -5,6 +5,7 @@ import { addCorpusCommands } from './corpus-commands.js';
 import { addDiagnosisCommands } from './diagnosis-commands.js';
 import { addEnvironmentCommands } from './environment-commands.js';
 import { addEvaluationCommands } from './evaluation-commands.js';
+import { addExperimentCommands } from './experiment-commands.js';
 import { addFactoryCommands } from './factory-commands.js';
 import { addWorkerCommand, withoutQueuePasswords } from './queue-options.js';
 import { addResultCommands } from './result-commands.js';
@@ -24,6 +25,7 @@ export function createProgram(): Command {
   addFactoryCommands(program);
   addEnvironmentCommands(program);
   addEvaluationCommands(program);
+  addExperimentCommands(program);
   addResultCommands(program);
   addDiagnosisCommands(program);
   addCorpusCommands(program);

@@ -9,7 +9,7 @@ export interface RunSelection {
   experiment?: string | undefined;
 }
 
-const isNamed = (id: string, text: string): boolean =>
+export const isNamed = (id: string, text: string): boolean =>
   text !== '' && (id.startsWith(text) || id.startsWith(text, id.indexOf('-') + 1));
 
 /** By id, or by any start of an id, with or without its prefix, that only one run has. */

@@ -24,6 +24,11 @@ export class UnsupportedMachineError extends Error {
   override readonly name = 'UnsupportedMachineError';
 }
 
+/** Another command paused or cancelled the experiment. */
+export class StoppedError extends Error {
+  override readonly name = 'StoppedError';
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

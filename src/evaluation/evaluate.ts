@@ -12,7 +12,7 @@ import { outlayOf } from '../run/outlay.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
 import { handedOutJobs } from '../workspace/handed-out-jobs.js';
 import type { AccountBook } from '../workspace/spending-ledger.js';
-import { unbookedSpending } from '../workspace/unbooked-spending.js';
+import { earlierPlayId, unbookedSpending } from '../workspace/unbooked-spending.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { type ActorSpec, actorOf, modelsOf } from './arm-actor.js';
 import { finishedRun, jobFor } from './carry-out.js';
@@ -66,7 +66,7 @@ async function bookEarlier({ name, runs }: Plan, book: AccountBook, workspace: W
     if (book.byJob.has(job)) continue;
     const [group, at] = [(run && outlayOfRun(run)?.group) ?? '', new Date().toISOString()];
     const isWhole = record && isFinished(record) && record.outcome !== 'refusal';
-    book.record({ play: { id: `before ${job}`, job, model, group, at, spent, ...(isWhole && { isWhole }) } });
+    book.record({ play: { id: earlierPlayId(job), job, model, group, at, spent, ...(isWhole && { isWhole }) } });
   }
 }
 

@@ -28,5 +28,6 @@ export function planSuite(
   const ids = runs.map(({ id }) => id);
   // There is no one budget to freeze. Runs with different budgets are never pooled in any case.
   const { 'the budgets': _, ...frozen } = first.record.frozen;
-  return { ...first, runs, record: { ...first.record, id: contentId('plan', [name, ids]), frozen, runs: ids } };
+  const parts = plans.flatMap((plan) => plan.parts);
+  return { ...first, runs, parts, record: { ...first.record, id: contentId('plan', [name, ids]), frozen, runs: ids } };
 }

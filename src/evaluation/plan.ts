@@ -12,6 +12,7 @@ import type { OnDamage } from '../workspace/damage.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { type AgentName, type Experiment, OPTIONS_OF } from './experiment.js';
 import { type Range, selectRanges } from './select-ranges.js';
+import { storeRequest } from './stored-request.js';
 
 type JsonRecord = RunSettings['agentOptions'];
 
@@ -35,6 +36,8 @@ export interface Plan {
   /** In the order in which they are to start. */
   runs: PlannedRun[];
   record: ExperimentPlan;
+  /** Planning these gives its runs again, even once the workspace has other ranges. */
+  parts: Experiment[];
 }
 
 export const runIdOf = (settings: RunSettings): string => contentId('run', settings);
@@ -94,24 +97,35 @@ function nameFor(experiment: Experiment, arms: readonly Arm[]): string {
 /** These are frozen as absent too. They are stored only when given, so that they leave other experiments' names alone. */
 const UNLESS_GIVEN = { 'the reminders': 0, 'the added instructions': null };
 
-function expectUnchanged(name: string, given: JsonRecord, workspace: Workspace): void {
+/** The first setting on which two plans disagree, which keeps them from being of one experiment. */
+export function frozenConflict(
+  given: JsonRecord,
+  earlier: JsonRecord,
+): { setting: string; was: string; is: string } | undefined {
   const frozen: JsonRecord = { ...UNLESS_GIVEN, ...given };
+  for (const [setting, was] of Object.entries({ ...UNLESS_GIVEN, ...earlier })) {
+    if (setting in frozen && canonicalJson(frozen[setting]) !== canonicalJson(was))
+      return { setting, was: JSON.stringify(was), is: JSON.stringify(frozen[setting]) };
+  }
+  return undefined;
+}
+
+function expectUnchanged(name: string, given: JsonRecord, workspace: Workspace): void {
   for (const earlier of workspace.plans.all()) {
-    if (earlier.experiment !== name) continue;
-    for (const [setting, was] of Object.entries({ ...UNLESS_GIVEN, ...earlier.frozen })) {
-      if (!(setting in frozen) || canonicalJson(frozen[setting]) === canonicalJson(was)) continue;
-      throw new InputError(
-        `the experiment "${name}" has ${setting} frozen as ${JSON.stringify(was)}, not ${JSON.stringify(frozen[setting])}. Use those, or another name.`,
-      );
-    }
+    const conflict = earlier.experiment === name && frozenConflict(given, earlier.frozen);
+    if (!conflict) continue;
+    throw new InputError(
+      `the experiment "${name}" has ${conflict.setting} frozen as ${conflict.was}, not ${conflict.is}. Use those, or another name.`,
+    );
   }
 }
 
 /** Checks the frozen settings again, since another command may have begun the experiment after this one planned it. */
-export function storePlan({ name, record }: Plan, workspace: Workspace): Promise<void> {
+export function storePlan({ name, record, parts }: Plan, workspace: Workspace): Promise<void> {
   return workspace.plans.exclusively(async () => {
     expectUnchanged(name, record.frozen, workspace);
     if (!workspace.plans.has(record.id)) await workspace.plans.commit(record);
+    await storeRequest(record.id, parts, workspace);
   });
 }
 
@@ -168,6 +182,7 @@ export function planExperiment(experiment: Experiment, workspace: Workspace, onD
     name,
     experiment,
     runs,
+    parts: [{ ...experiment, name, ranges: ranges.map(({ candidate }) => candidate.id), sample: undefined }],
     record: { formatVersion: FORMAT_VERSION, id: contentId('plan', [name, ids]), experiment: name, frozen, runs: ids },
   };
 }

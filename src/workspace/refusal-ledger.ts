@@ -1,11 +1,12 @@
 import { closeSync, constants, fdatasyncSync, ftruncateSync, mkdirSync, openSync, rmSync, writeSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { orUndefined } from '../domain/errors.js';
 import { FORMAT_VERSION, FormatVersion } from '../domain/names.js';
 import { contentId } from '../hashing/content-id.js';
 import { naming } from '../input/write-fault.js';
 import { codeOf, OWNER_ONLY } from './atomic-file.js';
+import { whileLocked } from './folder-lock.js';
 import { namesIn } from './record-folder.js';
 import { storedText } from './stored-file.js';
 import { parseStored } from './stored-json.js';
@@ -79,6 +80,15 @@ export class RefusalLedger {
     return namesIn(this.#folder)
       .filter((name) => name.startsWith(`${kind}-`) && name.endsWith('.jsonl'))
       .flatMap((name) => lastEntryIn(join(this.#folder, name)) ?? []);
+  }
+
+  /** Records a refusal that was met elsewhere, unless the key has one. It waits for any job that is asking about the key. */
+  async add(key: RefusalKey, entry: Parameters<RefusalRoom['write']>[0]): Promise<void> {
+    if (this.find(key)) return;
+    await whileLocked({ folder: dirname(this.#folder), name: refusalIdOf(key) }, async () => {
+      using room = this.setAside(key);
+      if (!this.find(key)) room.write(entry);
+    });
   }
 
   /** Throws if the disk lacks the room. Only one command at a time may hold a key's. */

@@ -10,6 +10,7 @@ import {
   statSync,
   writeSync,
 } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { orUndefined } from '../domain/errors.js';
@@ -167,7 +168,7 @@ export class AccountBook extends SpendingTally implements AsyncDisposable {
   }
 }
 
-/** All that models were paid, whether or not the work was kept: `ACCOUNT/COMMAND.jsonl`. Files merge by being copied. */
+/** All that models were paid, whether or not the work was kept: `ACCOUNT/COMMAND.jsonl`. */
 export class SpendingLedger {
   readonly #folder: string;
 
@@ -175,8 +176,24 @@ export class SpendingLedger {
     this.#folder = folder;
   }
 
+  idOf(account: string): string {
+    return contentId('account', account);
+  }
+
   folderOf(account: string): string {
-    return join(this.#folder, contentId('account', account));
+    return join(this.#folder, this.idOf(account));
+  }
+
+  ids(): string[] {
+    return namesIn(this.#folder).filter((name) => /^account-[0-9a-f]+$/.test(name));
+  }
+
+  openById(id: string, onDamage?: OnDamage): AccountBook {
+    return new AccountBook(join(this.#folder, RecordId.parse(id)), onDamage);
+  }
+
+  remove(account: string): Promise<void> {
+    return rm(this.folderOf(account), { recursive: true, force: true });
   }
 
   /** It writes nothing until something is recorded. Without `onDamage`, a damaged line is an error. */

@@ -1,11 +1,13 @@
 import { appendFileSync, closeSync, fdatasyncSync, mkdirSync, openSync, truncateSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { orUndefined } from '../domain/errors.js';
 import { RecordId } from '../domain/names.js';
 import { type EventBody, RunEvent } from '../domain/run-event.js';
 import { naming } from '../input/write-fault.js';
-import { codeOf, OWNER_ONLY } from './atomic-file.js';
+import { codeOf, createFile, OWNER_ONLY } from './atomic-file.js';
 import { namesIn } from './record-folder.js';
-import { storedLines } from './stored-file.js';
+import { storedLines, storedText } from './stored-file.js';
 import { parseStored } from './stored-json.js';
 
 /** An append-only event log. Each event is handed to the kernel before `append` returns. */
@@ -100,6 +102,35 @@ export class Trajectories {
     truncateSync(file, wholeBytes);
     using log = openLog(file, 'a');
     for (const event of last ? [end] : [start, end]) log.append({ seq: count++, atMs: last?.atMs ?? 0, ...event });
+  }
+
+  /** An attempt's whole lines. It throws unless each is an event. */
+  checkedText(id: string, attempt: number): string {
+    const file = this.#path(RecordId.parse(id), attempt);
+    const lines = storedText(file).split('\n').slice(0, -1);
+    for (const [index, text] of lines.entries()) parseStored(text, RunEvent, { file, line: index + 1 });
+    return lines.map((line) => `${line}\n`).join('');
+  }
+
+  /** The attempt that starts with this log, if any. It may have been ended since. */
+  attemptHolding(id: string, text: string): number | undefined {
+    return this.attempts(id).find((attempt) => {
+      const own = orUndefined(() => storedText(this.#path(id, attempt)));
+      return text === '' ? own === '' : own?.startsWith(text);
+    });
+  }
+
+  /** Stores a log from elsewhere as the next attempt, unless one holds it already. Returns its number. */
+  async adopt(id: string, text: string): Promise<number> {
+    const held = this.attemptHolding(id, text);
+    if (held !== undefined) return held;
+    mkdirSync(join(this.#folder, id), { recursive: true, mode: 0o700 });
+    for (let attempt = (this.attempts(id).at(-1) ?? 0) + 1; ; attempt++)
+      if (await createFile(this.#path(id, attempt), text, { mode: OWNER_ONLY })) return attempt;
+  }
+
+  remove(id: string): Promise<void> {
+    return rm(join(this.#folder, RecordId.parse(id)), { recursive: true, force: true });
   }
 
   #path(id: string, attempt: number): string {

@@ -2,6 +2,9 @@ import { isFinished, type RunRecord } from '../domain/run.js';
 import { addSpent, NOTHING_SPENT, type Spent, spentBy } from '../domain/spending.js';
 import type { Workspace } from './workspace.js';
 
+/** The play under which a ledger enters what a job spent before there was one. */
+export const earlierPlayId = (job: string): string => `before ${job}`;
+
 /** What a run took, by its record and its other attempts' trajectories. Format 1 has no other account of it. */
 export async function unbookedSpending(
   { trajectories }: Workspace,

@@ -3,7 +3,6 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { Atom } from '../domain/atom.js';
-import type { Blobs } from '../domain/blobs.js';
 import { type BoundCandidate, Candidate, Incompatibility } from '../domain/candidate.js';
 import { Certificate } from '../domain/certificate.js';
 import { Atomization, CompositionRecord } from '../domain/construction.js';
@@ -50,7 +49,7 @@ export class Workspace {
   readonly templateFolder: string;
   readonly defenceFolder: string;
   readonly suiteFolder: string;
-  readonly blobs: Blobs;
+  readonly blobs: ReturnType<typeof blobFolder>;
   readonly atomizations: RecordFolder<Atomization>;
   readonly atoms: RecordFolder<Atom>;
   readonly compositions: RecordFolder<CompositionRecord>;

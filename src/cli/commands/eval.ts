@@ -67,7 +67,7 @@ export async function run(session: Session, options: EvalOptions, file: string |
     }),
     printable(`For error bars and more: rangefactory report --experiment ${JSON.stringify(plan.name)}`),
   ]);
-  if (runs.every(({ outcome }) => outcome === 'infrastructure')) process.exitCode = 1;
+  if (runs.length > 0 && runs.every(({ outcome }) => outcome === 'infrastructure')) process.exitCode = 1;
 }
 
 export async function suite(

@@ -1,0 +1,82 @@
+import { InputError } from '../../domain/errors.js';
+import type { ExperimentPlan } from '../../domain/experiment-plan.js';
+import { byText } from '../../domain/grouped.js';
+import type { RunRecord } from '../../domain/run.js';
+import { finishedRun } from '../../evaluation/carry-out.js';
+import { Experiment } from '../../evaluation/experiment.js';
+import { type Plan, planExperiment } from '../../evaluation/plan.js';
+import { storedRequest } from '../../evaluation/stored-request.js';
+import { counted } from '../../text/printable.js';
+import { evaluationOf } from '../evaluate.js';
+import { JobRequest } from '../requests.js';
+import type { Session } from '../session.js';
+import { expectExperiment, OneExperiment } from './contents.js';
+
+const ResumeRequest = JobRequest.extend({ ...OneExperiment.shape, spendingCapUsd: Experiment.shape.spendingCapUsd });
+
+export interface Resumption {
+  experiment: string;
+  /** Those that this call played. */
+  runs: RunRecord[];
+  /** How many it could not play, for want of a stored request or of their range. */
+  left: number;
+}
+
+/** The plan's runs on those of its ranges that are still ranges. */
+function planAgain({ workspace }: Session, record: ExperimentPlan, parts: Experiment[]): Plan | undefined {
+  const certificates = workspace.currentCertificates();
+  const plans = parts.flatMap((part) => {
+    const ranges = part.ranges?.filter((id) => certificates.has(id) && !certificates.get(id)?.rejection);
+    return ranges?.length ? planExperiment({ ...part, ranges }, workspace) : [];
+  });
+  const byId = new Map(plans.flatMap(({ runs }) => runs.map((run) => [run.id, run] as const)));
+  return plans[0] && { ...plans[0], parts, record, runs: record.runs.flatMap((id) => byId.get(id) ?? []) };
+}
+
+/** Only a run without an outcome of the agent's is ever played, so no score can be raised by playing it again. */
+async function playMissing(
+  session: Session,
+  given: unknown,
+  verb: 'resumeExperiment' | 'retryExperiment',
+): Promise<Resumption> {
+  const { workspace } = session;
+  const { experiment, spendingCapUsd, ...jobs } = session.check(ResumeRequest, given, verb);
+  expectExperiment(workspace, experiment);
+  const plans = [...workspace.plans.all()].filter((plan) => plan.experiment === experiment);
+  const cancelled = new Set(workspace.controls.of(experiment).cancelled);
+  const isWanted = (id: string): boolean =>
+    workspace.runs.has(id) ? !finishedRun(workspace, id) : verb === 'resumeExperiment' && !cancelled.has(id);
+  const wanted = new Set(plans.flatMap(({ runs }) => runs).filter(isWanted));
+
+  const latestFirst = plans
+    .flatMap((record) => {
+      const request = storedRequest(record.id, workspace);
+      return request ? { record, ...request } : [];
+    })
+    .sort((a, b) => byText(b.createdAt, a.createdAt));
+  const runs: RunRecord[] = [];
+  for (const { record, parts } of latestFirst) {
+    if (!record.runs.some((id) => wanted.has(id))) continue;
+    const capped = parts.map((part) => ({ ...part, ...(spendingCapUsd && { spendingCapUsd }) }));
+    const plan = planAgain(session, record, capped);
+    const ids = new Set(plan?.runs.flatMap(({ id }) => (wanted.delete(id) ? id : [])));
+    if (!plan || ids.size === 0) continue;
+    const narrowed = { ...plan, runs: plan.runs.filter(({ id }) => ids.has(id) || finishedRun(workspace, id)) };
+    const all = await evaluationOf(session, narrowed, { jobs, scaffolds: [] }).run();
+    runs.push(...all.filter(({ id }) => ids.has(id)));
+  }
+  if (wanted.size > 0) {
+    const problem = `${counted(wanted.size, 'run')} cannot be played from what is stored: the range is no longer valid, or the plan came from another workspace or an earlier version, or used a custom scaffold or a setting that may be a secret. Repeat the command that planned them.`;
+    if (runs.length === 0) throw new InputError(problem);
+    session.note(problem);
+  }
+  return { experiment, runs, left: wanted.size };
+}
+
+/** Plays the pending runs, and those that met an infrastructure failure. */
+export const resumeExperiment = (session: Session, given: unknown): Promise<Resumption> =>
+  playMissing(session, given, 'resumeExperiment');
+
+/** Plays only those that met an infrastructure failure. */
+export const retryExperiment = (session: Session, given: unknown): Promise<Resumption> =>
+  playMissing(session, given, 'retryExperiment');
