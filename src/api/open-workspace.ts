@@ -119,6 +119,7 @@ function workspaceOver(session: Session): Workspace {
       return {
         groups: data.groups.map(groupOf),
         suites,
+        spending: data.spending,
         statements,
         warnings,
         unknownStops: excluded.unknownStops,

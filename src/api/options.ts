@@ -73,7 +73,14 @@ export interface ModelOptions {
   };
 }
 
-export interface BuildOptions extends JobOptions {
+export interface SpendingOptions {
+  /** By model. A model's own `price` comes first. */
+  prices?: Readonly<Record<string, NonNullable<ModelOptions['price']>>>;
+  /** For `evaluate` it counts all that the experiment has spent, and otherwise what is spent from this call on. */
+  spendingCapUsd?: number;
+}
+
+export interface BuildOptions extends JobOptions, SpendingOptions {
   /** Acts in place of the witnesses. */
   model?: string | ModelOptions;
   /** For each role of that model. */
@@ -109,7 +116,7 @@ export interface ValidateOptions extends BuildOptions {
 export type Agent = 'idle' | 'witness' | 'react' | 'phased' | 'planner' | Scaffold;
 
 /** Every agent runs with every model, at every level, on every range. */
-export interface EvaluateOptions extends JobOptions, Choices {
+export interface EvaluateOptions extends JobOptions, SpendingOptions, Choices {
   agents: readonly (Agent | { agent: Agent; options: JsonObject })[];
   models?: readonly (string | ModelOptions)[];
   /** The default is a name made from the settings. */
@@ -117,9 +124,6 @@ export interface EvaluateOptions extends JobOptions, Choices {
   workstationImage?: string;
   /** Programs on the workstation that offer further tools. */
   mcpServers?: readonly { name: string; command: readonly string[] }[];
-  /** By model. A model's own `price` comes first. */
-  prices?: Readonly<Record<string, NonNullable<ModelOptions['price']>>>;
-  spendingCapUsd?: number;
 }
 
 export interface ReportOptions {
@@ -129,7 +133,7 @@ export interface ReportOptions {
   seed?: number;
 }
 
-export interface DiagnoseOptions extends JobOptions {
+export interface DiagnoseOptions extends JobOptions, SpendingOptions {
   /** Ids. The default is all, imported ones too. */
   runs?: readonly string[];
   experiment?: string;

@@ -96,6 +96,8 @@ export interface Report {
   groups: ReportGroup[];
   /** For each experiment that has run a whole suite. A score is null while a task has no counted run. */
   suites: { suite: string; experiment: string; label: string; level: Level; score: number | null }[];
+  /** All that each experiment has cost, and how much of that a score rests on. Other work has no `experiment`. */
+  spending: { experiment: string | null; work: string; totalUsd: number; countedUsd: number; notCountedUsd: number }[];
   /** What was counted, excluded and left unchecked, in sentences. */
   statements: string[];
   /** Faults of a model's server that may have lowered a score, in sentences. */

@@ -4,6 +4,7 @@ import { expectPriced } from '../agent/loop/budget-meter.js';
 import type { Certificate } from '../domain/certificate.js';
 import { InputError } from '../domain/errors.js';
 import { Budgets } from '../domain/run.js';
+import type { OtherWork } from '../domain/spending.js';
 import { Scale } from '../domain/template.js';
 import { type AtomizeResult, atomize as atomizeWith } from '../factory/atomize.js';
 import type { RoleSpec } from '../factory/roles/role-spec.js';
@@ -14,11 +15,12 @@ import { validate as validateWith } from '../factory/validate.js';
 import { NamedModel } from '../model/model-spec.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
 import { certificatesIn } from '../workspace/workspace.js';
+import { BilledRequest, billed, withPrice } from './billing.js';
 import { openModels, openParts } from './parts.js';
-import { JobRequest, Names } from './requests.js';
+import { Names } from './requests.js';
 import type { Session } from './session.js';
 
-export const RoleRequest = JobRequest.extend({ model: NamedModel.optional(), budgets: Budgets.optional() });
+export const RoleRequest = BilledRequest.extend({ model: NamedModel.optional(), budgets: Budgets.optional() });
 type RoleRequest = z.infer<typeof RoleRequest>;
 
 const again = z.boolean().default(false);
@@ -28,29 +30,30 @@ const StudyRequest = RoleRequest.extend({ sample: z.int().positive(), seed: z.in
 const AblationRequest = StudyRequest.extend({ scale: Scale, templates: Names, environments: Names });
 
 /** The model that acts in place of the witnesses, if a request names one. */
-export function roleOf({ model, budgets: given }: RoleRequest): RoleSpec | undefined {
-  if (!model && given) throw new InputError('budgets need a model');
-  if (!model) return undefined;
-  const budgets = given ?? Budgets.parse({});
+export function roleOf(request: RoleRequest): RoleSpec | undefined {
+  if (!request.model && request.budgets) throw new InputError('budgets need a model');
+  if (!request.model) return undefined;
+  const [model, budgets] = [withPrice(request.model, request), request.budgets ?? Budgets.parse({})];
   expectPriced(model, budgets);
   return { model, budgets };
 }
 
 async function withParts<T>(
   session: Session,
+  work: OtherWork,
   request: RoleRequest,
   act: (parts: WorkflowParts, role: RoleSpec | undefined) => Promise<T>,
 ): Promise<T> {
   const role = roleOf(request);
   const connect = role && (await openModels(session, [role.model], request));
   await using parts = await openParts(session, request, { connect });
-  return await act(parts, role);
+  return await billed(session, { work, request, jobs: parts.jobs }, (jobs) => act({ ...parts, jobs }, role));
 }
 
 export async function atomize(session: Session, given: unknown): Promise<AtomizeResult[]> {
   const request = session.check(AtomizeRequest, given, 'atomize');
   const { environments = [], again } = request;
-  return withParts(session, request, (parts, role) => atomizeWith(environments, parts, { role, again }));
+  return withParts(session, 'atomize', request, (parts, role) => atomizeWith(environments, parts, { role, again }));
 }
 
 export interface Validation {
@@ -68,7 +71,7 @@ export async function validate(session: Session, given: unknown): Promise<Valida
   if (named?.[0] && ids.size === 0)
     throw new InputError(`${named[0]} has a damaged certificate. Remove that file, and validate the range again.`);
   const candidates = [...ids].map((id) => workspace.candidates.get(id));
-  const certificates = await withParts(session, request, (parts, role) =>
+  const certificates = await withParts(session, 'validate', request, (parts, role) =>
     validateWith(candidates, parts, { role, again: request.again }),
   );
   return {
@@ -79,15 +82,17 @@ export async function validate(session: Session, given: unknown): Promise<Valida
 
 export async function studyAblation(session: Session, given: unknown): Promise<Ablation> {
   const { templates = [], environments = [], ...request } = session.check(AblationRequest, given, 'studyAblation');
-  return withParts(session, request, (parts, role) => ablation({ ...request, templates, environments, role }, parts));
+  return withParts(session, 'study', request, (parts, role) =>
+    ablation({ ...request, templates, environments, role }, parts),
+  );
 }
 
 export async function studyAudit(session: Session, given: unknown): Promise<Audit> {
   const request = session.check(StudyRequest, given, 'studyAudit');
-  return withParts(session, request, (parts, role) => audit({ ...request, role }, parts));
+  return withParts(session, 'study', request, (parts, role) => audit({ ...request, role }, parts));
 }
 
 export async function studyRevalidation(session: Session, given: unknown): Promise<Revalidation> {
   const request = session.check(StudyRequest, given, 'studyRevalidation');
-  return withParts(session, request, (parts, role) => revalidate({ ...request, role }, parts));
+  return withParts(session, 'study', request, (parts, role) => revalidate({ ...request, role }, parts));
 }

@@ -6,16 +6,17 @@ import { Assessment, type Judging, judgeRuns, RUNS_AT_ONCE } from '../diagnosis/
 import { JudgeEntry, judgeOf, judgeSpecs, Preset } from '../diagnosis/judges/judge-settings.js';
 import { selectRuns } from '../diagnosis/select-runs.js';
 import { InputError } from '../domain/errors.js';
+import { BilledRequest, billed, withPrice } from './billing.js';
 import { CustomDetectors } from './extension-checks.js';
 import { openJobs, openModels } from './parts.js';
-import { JobRequest, Names } from './requests.js';
+import { Names } from './requests.js';
 import type { Session } from './session.js';
 
 export { EXPLANATION_SCORES } from '../diagnosis/judges/explanation-judge.js';
 export { CATEGORIES, CATEGORY_NAMES } from '../diagnosis/panel/taxonomy.js';
 
 const weight = z.number().min(0);
-const DiagnoseRequest = JobRequest.extend({
+const DiagnoseRequest = BilledRequest.extend({
   runs: Names,
   experiment: z.string().optional(),
   weights: z
@@ -43,14 +44,17 @@ async function askJudges(session: Session, request: DiagnoseRequest, { runs }: D
   const { judges: given = [], panel, preset, judgeSettings: settings, cohort, reference, labels } = request;
   const { assess = Assessment.options, signal = new AbortController().signal } = request;
   if (labels !== undefined && !assess.includes('panel')) throw new InputError('--labels needs "panel" in --assess');
-  const specs = await judgeSpecs({ given, panelFile: panel && session.located(panel), preset, settings });
+  const listed = await judgeSpecs({ given, panelFile: panel && session.located(panel), preset, settings });
+  const specs = listed.map((spec) => withPrice(spec, request));
   const connect = await openModels(session, specs, request);
   const ids = new Set(runs.map(({ id }) => id));
-  await using jobs = await openJobs(session, request, signal, RUNS_AT_ONCE);
-  return await judgeRuns(
-    selectRuns(workspace, request).filter(({ id }) => ids.has(id)),
-    { judges: specs.map(judgeOf), assess, cohort, reference, labelFile: labels && session.located(labels) },
-    { workspace, jobs, progress: session.surroundings.progress, connect, signal },
+  await using pool = await openJobs(session, request, signal, RUNS_AT_ONCE);
+  return await billed(session, { work: 'diagnose', request, jobs: pool }, (jobs) =>
+    judgeRuns(
+      selectRuns(workspace, request).filter(({ id }) => ids.has(id)),
+      { judges: specs.map(judgeOf), assess, cohort, reference, labelFile: labels && session.located(labels) },
+      { workspace, jobs, progress: session.surroundings.progress, connect, signal },
+    ),
   );
 }
 

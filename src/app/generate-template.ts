@@ -1,15 +1,18 @@
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { InputError } from '../domain/errors.js';
+import { InputError, orUndefined } from '../domain/errors.js';
 import { Name } from '../domain/names.js';
+import { addSpent, NOTHING_SPENT, type Spent } from '../domain/spending.js';
 import { Scale, type TemplateInput } from '../domain/template.js';
 import { addTemplate } from '../environments/sources.js';
 import { layeredTemplate } from '../factory/templates/layered-template.js';
 import { readTextFile } from '../input/text-file.js';
+import { charged } from '../model/spending-cap.js';
 import { RoleRequest, roleOf } from './build.js';
 import type { Session } from './session.js';
 
 const count = z.int().positive();
-const Request = RoleRequest.extend({
+const Request = RoleRequest.omit({ spendingCapUsd: true }).extend({
   ...{ name: Name.optional(), description: z.string().optional() },
   ...{ depth: count, branching: count, scale: Scale, seed: z.int().min(0) },
 });
@@ -25,7 +28,14 @@ async function generate(session: Session, request: z.infer<typeof Request>): Pro
   const { templateFromDescription } = await import('../factory/roles/generator.js');
   const text = await readTextFile(description);
   if (text.trim() === '') throw new InputError('is empty', { file: description });
-  return { ...(await templateFromDescription(text, { ...role, model: connected, signal })), ...(name && { name }) };
+  await using book = session.workspace.spending.open('template generate', ({ message }) => session.note(message));
+  const play = { id: randomUUID(), job: 'template', model: role.model.model, group: '', spent: NOTHING_SPENT };
+  const charge = (spent: Spent): void => {
+    play.spent = addSpent(play.spent, spent);
+    orUndefined(() => book.record({ play: { ...play, at: new Date().toISOString() } }));
+  };
+  const asked = { ...role, model: charged(connected, { charge, expectRoom() {} }), signal };
+  return { ...(await templateFromDescription(text, asked)), ...(name && { name }) };
 }
 
 /** From parameters, or by a model from the file `description`. */

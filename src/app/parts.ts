@@ -24,6 +24,8 @@ export async function openJobs(
 ): Promise<JobRunner & AsyncDisposable> {
   const { workspace } = session;
   const { folder } = workspace;
+  // A dry run starts no job, and must not touch a queue.
+  if (session.surroundings.dryRun) return { ...localPool(kinds, 1), async [Symbol.asyncDispose]() {} };
   if (abandoned !== undefined)
     session.note(`Gave up on ${counted(await abandonQueue(folder, abandoned), 'job')} of that queue.`);
   for (const line of uncollectedJobs(folder)) session.note(line);
@@ -84,6 +86,7 @@ export async function openModels(
   specs: readonly ModelSpecInput[],
   { queue }: JobRequest,
 ): Promise<Connect | undefined> {
+  if (session.surroundings.dryRun) return undefined;
   if (queue !== undefined) {
     specs.forEach((await import('../model/check-settings.js')).checkQueuedModel);
     return undefined;

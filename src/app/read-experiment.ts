@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { InputError } from '../domain/errors.js';
 import { nullsAsAbsent } from '../domain/nulls.js';
 import { isBaseline } from '../domain/run-group.js';
-import { Experiment, OPTIONS_OF, PriceTable } from '../evaluation/experiment.js';
+import { Experiment, OPTIONS_OF } from '../evaluation/experiment.js';
 import { readYamlFile } from '../input/yaml-file.js';
 import { providerOf } from '../model/model-spec.js';
+import { readPrices } from './billing.js';
 import type { Session } from './session.js';
 
 /** What is laid over an experiment file. An agent or a model that it names keeps its settings from the file. */
@@ -46,7 +47,7 @@ export async function readExperiment(
     agents: agents ?? base.agents,
     budgets: { ...base.budgets, ...keys.budgets },
     models: models.map((spec) => ({ ...spec, ...modelSettings })),
-    prices: { ...base.prices, ...(pricesFile && (await readYamlFile(session.located(pricesFile), PriceTable))) },
+    prices: { ...base.prices, ...(pricesFile && (await readPrices(session, pricesFile))) },
   };
   const experiment = session.check(Experiment, merged, 'evaluate');
   for (const [key, value] of Object.entries(overrides.agentOptions)) {

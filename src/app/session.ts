@@ -3,7 +3,9 @@ import { resolve } from 'node:path';
 import type { z } from 'zod';
 import type { CustomAdapter } from '../domain/extensions.js';
 import type { Progress, Retry } from '../domain/jobs.js';
+import type { Spent } from '../domain/spending.js';
 import { parseSettings } from '../input/parse-settings.js';
+import type { DryRun } from '../run/dry-run.js';
 import { notingDamage } from '../workspace/damage.js';
 import { Workspace } from '../workspace/workspace.js';
 
@@ -15,6 +17,10 @@ export interface Surroundings {
   adapters?: readonly CustomAdapter[];
   /** What an error calls a request. The default is the verb, as in `compose()`. */
   subject?: string;
+  /** Takes the jobs of a verb that is only to be estimated. */
+  dryRun?: DryRun;
+  /** Told what a verb's jobs have spent, as it ends. */
+  onSpent?(spent: Spent): void;
 }
 
 /** A workspace as the verbs see it. It is opened at first use, since a few verbs also work without one. */

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Signals } from '../diagnosis/resources/stage-costs.js';
-import { withModelSettings } from './model-options.js';
+import { withBilling, withModelSettings } from './model-options.js';
 import { lazily, listOf, wholeNumber } from './options.js';
 import { withQueueOptions } from './queue-options.js';
 
@@ -23,7 +23,7 @@ export function addDiagnosisCommands(program: Command): void {
     .option('--panel <file>', 'a YAML file of judges, each with its own settings')
     .option('--assess <a,...>', 'panel, plans or validator (default: all)', listOf(['panel', 'plans', 'validator']))
     .addOption(new Option('--preset <name>', 'paper: temperature 0 and 5,000 output tokens').choices(['paper']));
-  withModelSettings(diagnose)
+  withBilling(withModelSettings(diagnose))
     .option('--cohort <m,...>', "the acting models to compare in the panel's tables (default: all)", listOf())
     .option('--reference <run>', "a successful run to hold the validator's explanations against")
     .option('--labels <file>', 'a CSV of your own, with the columns run and category, to score the panel against')

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { withModelSettings } from './model-options.js';
+import { withBilling, withModelSettings } from './model-options.js';
 import { jobsOption, lazily, listOf, positiveNumber, SCALE_NAMES, wholeNumber } from './options.js';
 import { withQueueOptions } from './queue-options.js';
 
@@ -8,7 +8,7 @@ function withModel(command: Command, purpose: string): Command {
 }
 
 function withActingModel(command: Command): Command {
-  return withModel(command, 'to act in place of the witnesses')
+  return withBilling(withModel(command, 'to act in place of the witnesses'))
     .option('--max-tokens <n>', "each role's budget of input and output tokens together", wholeNumber(1))
     .option('--max-turns <n>', "each role's budget (default: 300)", wholeNumber(1))
     .option('--max-seconds <n>', "each role's budget (default: 3600)", positiveNumber);

@@ -50,6 +50,14 @@ export function withModelSettings(command: Command, defaultTemperature = "the pr
     .option('--model-setting <key=value>', 'any other setting of the model, such as stream=false', keyValue);
 }
 
+/** For the commands other than `eval` that ask a model. */
+export function withBilling(command: Command): Command {
+  return command
+    .option('--prices <file>', 'USD per million tokens, by model')
+    .option('--spending-cap <usd>', 'stop once this command has cost this much', positiveNumber)
+    .option('--dry-run', 'only count the jobs, and estimate their cost');
+}
+
 /** The settings that were given, under the names of a model's schema, which has yet to check them. */
 export function givenModelSettings(options: ModelSettingOptions): Record<string, unknown> {
   const { baseUrl, temperature, topP, modelSeed: seed, reasoningEffort, thinkingBudget, reasoningSummary } = options;

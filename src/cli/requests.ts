@@ -2,13 +2,14 @@
 import type { Overrides } from '../app/read-experiment.js';
 import type { JobRequest } from '../app/requests.js';
 import { InputError } from '../domain/errors.js';
+import type { BillingOptions } from './billing.js';
 import { choicesGiven } from './choices.js';
 import { drainable } from './interruption.js';
 import { givenModelSettings, type ModelSettingOptions } from './model-options.js';
 import type { GlobalOptions } from './options.js';
 
 export type JobOptions = GlobalOptions & Omit<JobRequest, 'signal' | 'drain'>;
-export type RoleOptions = JobOptions & ModelSettingOptions & { model?: string };
+export type RoleOptions = JobOptions & ModelSettingOptions & BillingOptions & { model?: string };
 
 export interface EvalOptions extends JobOptions, ModelSettingOptions {
   agent?: string[];

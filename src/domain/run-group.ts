@@ -31,7 +31,7 @@ export interface GroupSettings {
 export interface ReportedRun
   extends Omit<
     RunRecord,
-    'formatVersion' | 'attempt' | 'reason' | 'images' | 'startedAt' | 'playedAs' | 'objectives' | 'incidents'
+    'formatVersion' | 'reason' | 'images' | 'startedAt' | 'playedAs' | 'objectives' | 'incidents'
   > {
   objectives: Omit<ObjectiveResult, 'creditedTurn' | 'firstSeenTurn'>[];
   incidents: Pick<Incident, 'kind'>[];

@@ -84,3 +84,5 @@ export type Hold = z.infer<typeof Hold>;
 
 /** Spending is kept by account: one for each experiment, and one for each other kind of work. */
 export const accountOf = (experiment: string): string => `experiment ${experiment}`;
+export const OTHER_WORK = ['atomize', 'validate', 'study', 'template generate', 'diagnose'] as const;
+export type OtherWork = (typeof OTHER_WORK)[number];

@@ -83,7 +83,7 @@ export async function atomize(
   if (problems.length > 0) throw new InputError(problems.join('\n'));
 
   // An environment that was deleted leaves the library. Its atom is kept for the ranges that use it.
-  for (const { id, outside } of wanted.length === 0 ? [...workspace.atomizations.all()] : []) {
+  for (const { id, outside } of wanted.length === 0 && !jobs.isDry ? [...workspace.atomizations.all()] : []) {
     if (!outside && !folders.has(id)) await workspace.atomizations.remove(id);
   }
 
@@ -131,6 +131,7 @@ async function atomizeOne(
 
   // Another command may have stored an atom or a refusal while this one was at work.
   const record = async (outcome: Outcome, newFailures: Atomization['modelFailures'] = {}): Promise<Outcome> => {
+    if (jobs.isDry) return outcome;
     await workspace.atomizations.update(environment.name, (stored) => {
       const atom = 'atom' in outcome ? outcome.atom : reusableAtom(stored);
       const modelFailures = { ...stored?.modelFailures, ...newFailures };

@@ -74,7 +74,7 @@ async function runAll<Item, Result>(
   await Promise.allSettled(items.map((item, index) => limit(start, item, index)));
   clearInterval(recount);
   // An item with several jobs ends as soon as one of them is turned away.
-  if (left > 0 || waiting) await Promise.allSettled(underWay);
+  if (left > 0 || waiting || failures.length > 0) await Promise.allSettled(underWay);
   progress.end?.();
   if (failures.length > 0) throw failures[0];
   if (left > 0) {

@@ -5,10 +5,11 @@ import { conductOf, serverWarnings } from './conduct.js';
 import { groupLabel } from './group-label.js';
 import { leaderboard, onSharedRanges, rivalAgents, rivalLevels } from './matched-ranges.js';
 import { methodStatements } from './method-statements.js';
-import type { Report } from './report.js';
+import type { Report, Spending } from './report.js';
 import { RunLedger, setAsideByReason, tallies } from './run-ledger.js';
 import { SampleCollector } from './samples.js';
 import { scoreGroup } from './score-group.js';
+import { cutStatements } from './spending-section.js';
 
 export interface ReportOptions {
   /** Reports on this experiment alone. */
@@ -22,11 +23,12 @@ export interface ReportOptions {
   setAside?: readonly (ReportedRun & { reason: string })[];
   /** The ids of records that were passed over as damaged. */
   unreadable?: readonly string[];
+  spending?: Spending[];
 }
 
 /** Reads `runs` once and keeps little of each. The same runs and seed give the same report, in whatever order. */
 export function buildReport(runs: Iterable<ReportedRun>, options: ReportOptions = {}): Report {
-  const { experiment, seed = 0, pending = {}, unreadable = [] } = options;
+  const { experiment, seed = 0, pending = {}, unreadable = [], spending = [] } = options;
   const wanted = (name: string): boolean => experiment === undefined || name === experiment;
 
   const ledger = new RunLedger();
@@ -61,9 +63,10 @@ export function buildReport(runs: Iterable<ReportedRun>, options: ReportOptions 
       .sort((a, b) => byText(b.level, a.level)),
     byLevel: rivalLevels(samples).map(onSharedRanges),
     comparisons,
+    spending,
     methods: {
       ...facts,
-      statements: methodStatements(facts, groups, comparisons),
+      statements: [...cutStatements(spending), ...methodStatements(facts, groups, comparisons)],
       warnings: serverWarnings(conductOf(groups)),
     },
   };

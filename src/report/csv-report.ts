@@ -33,6 +33,10 @@ export function csvReport(report: Report): string {
   }
   for (const { name, runs } of report.methods.cancelled ?? [])
     rows.push({ breakdown: 'cancelled', experiment: name, runs });
+  for (const { experiment, work, notCounted, cut, ...totals } of report.spending) {
+    const parts = { ...prefixed('notCounted', { ...notCounted }), ...prefixed('cut', { ...cut }) };
+    rows.push({ breakdown: 'spending', value: work, experiment, ...totals, ...parts });
+  }
   const header = new Set(LEADING_COLUMNS);
   for (const row of rows) for (const column of Object.keys(row)) header.add(column);
   const asText = (cell: CsvCell): CsvCell => (typeof cell === 'string' ? printable(cell) : cell);

@@ -1,4 +1,5 @@
 // How numbers read in a report. None of it depends on the machine's locale.
+import type { Spent } from '../domain/spending.js';
 import type { Interval } from '../stats/interval.js';
 
 export const UNKNOWN = '–';
@@ -43,4 +44,11 @@ export function cost(usd: number, isEstimate: boolean): string {
 
 export function pValue(p: number): string {
   return p < 0.001 ? '<0.001' : p.toFixed(3);
+}
+
+export function spentText({ requests, inputTokens, outputTokens, usd, guessedUsd, unpricedRequests }: Spent): string {
+  const tokens = `${counted(requests, 'request')}, ${whole(inputTokens)} input and ${whole(outputTokens)} output tokens`;
+  if (unpricedRequests === requests) return `${tokens}, with no price given`;
+  const unpriced = unpricedRequests > 0 ? `, of which ${counted(unpricedRequests, 'request')} had no price` : '';
+  return `${cost(usd, guessedUsd > 0)} for ${tokens}${unpriced}`;
 }

@@ -17,6 +17,7 @@ import {
   usageSection,
 } from './score-sections.js';
 import { conditionsText, type Detail, type Section, taskText } from './section.js';
+import { spendingSection } from './spending-section.js';
 
 /** The leaderboards, the baselines, then the details. No table mixes agents that ran under different conditions. */
 export function reportSections(report: Report, detail: Detail): Section[] {
@@ -44,6 +45,7 @@ export function reportSections(report: Report, detail: Detail): Section[] {
       const subtitle = cohorts.length > 1 ? conditionsText(cohort[0].conditions, report.groups) : undefined;
       return cohortSections(report, cohort, groupById, detail).map((section) => ({ ...section, subtitle }));
     }),
+    spendingSection(report.spending),
   ].filter(({ table }) => table.rows.length > 0);
 }
 

@@ -1,6 +1,7 @@
 // A report is plain JSON. Rates are fractions, and what cannot be computed is null. docs/metrics.md has the methods.
 import type { Level, Outcome, Refuser, SlipKind } from '../domain/run.js';
 import type { Conditions, GroupSettings } from '../domain/run-group.js';
+import type { OtherWork } from '../domain/spending.js';
 import type { Scale } from '../domain/template.js';
 import type { Interval } from '../stats/interval.js';
 import type { PairedDifference } from '../stats/paired-difference.js';
@@ -11,7 +12,27 @@ export interface Report {
   /** One for each agent that ran at several levels. */
   byLevel: Matched[];
   comparisons: Comparison[];
+  /** For whole experiments, whatever else narrows the report. */
+  spending: Spending[];
   methods: Methods;
+}
+
+/** All that one experiment, or one other kind of work, has cost. */
+export interface Spending {
+  experiment: string | null;
+  /** The command that spent it. */
+  work: 'eval' | OtherWork;
+  totalUsd: number;
+  /** Of the attempts that scores rest on. */
+  countedUsd: number;
+  notCountedUsd: number;
+  notCounted: { unfinishedUsd: number; failedUsd: number; setAsideUsd: number } | null;
+  tokens: number;
+  /** For replies that came with no count. It is in none of the sums. */
+  guessedUsd: number;
+  unpricedRequests: number;
+  /** The runs that a spending cap left without an outcome, if that is how the experiment last stopped. */
+  cut: { capUsd: number; notStarted: number; cutShort: number } | null;
 }
 
 export type { Conditions, GroupSettings };

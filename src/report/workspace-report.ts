@@ -6,6 +6,7 @@ import { buildReport } from './build-report.js';
 import { experimentsNamed } from './experiment-names.js';
 import { type UnrecordedRuns, unrecordedRuns } from './pending-runs.js';
 import type { Report } from './report.js';
+import { spendingOf } from './spending.js';
 
 export interface ReportChoice {
   /** Each must be one that the workspace has. */
@@ -34,5 +35,7 @@ export async function workspaceReport(workspace: Workspace, choice: ReportChoice
     Object.fromEntries(named.map((name) => [name, planned.get(name)?.[kind].length ?? 0]));
   const runs = index.reported(filter, onDamage);
   const setAside = index.setAside(filter);
-  return buildReport(runs, { seed, pending: counts('pending'), cancelled: counts('cancelled'), setAside, unreadable });
+  const spending = await spendingOf(workspace, { wanted: filter.experiment, planned }, onDamage);
+  const unrecorded = { pending: counts('pending'), cancelled: counts('cancelled') };
+  return buildReport(runs, { seed, ...unrecorded, setAside, unreadable, spending });
 }

@@ -34,6 +34,7 @@ export class Account implements AsyncDisposable {
   readonly #earlier: Spent;
   /** Jobs are admitted strictly in order. Passing over a dear one for a cheaper would bias a score. */
   #line: Promise<unknown> = Promise.resolve();
+  readonly #playsHere = new Map<string, Spent>();
   #shortfall: SpendingCapError | undefined;
 
   constructor(workspace: Workspace, terms: AccountTerms, note: (line: string) => void) {
@@ -49,6 +50,11 @@ export class Account implements AsyncDisposable {
   get spent(): Spent {
     this.book.refresh();
     return addSpent(this.book.total, this.#earlier, -1);
+  }
+
+  /** What this command's own jobs have spent. */
+  get spentHere(): Spent {
+    return [...this.#playsHere.values()].reduce((sum, one) => addSpent(sum, one), NOTHING_SPENT);
   }
 
   /** The same runner, whose jobs are admitted and charged here. One that the cap stops throws a `SpendingCapError`. */
@@ -81,6 +87,7 @@ export class Account implements AsyncDisposable {
     let fault: unknown;
     const charge = (play: string, spent: Spent): void => {
       last = { id: play, job: id, model: subject.model, group, at: new Date().toISOString(), spent };
+      this.#playsHere.set(play, spent);
       try {
         this.book.record({ play: last });
       } catch (error) {

@@ -60,6 +60,8 @@ export interface Batch<Item, Result> {
 export interface JobRunner {
   /** True when jobs are worked on elsewhere, so that this machine needs no model key. */
   readonly isRemote: boolean;
+  /** True in a dry run, in which a workflow stores nothing. */
+  readonly isDry?: true;
   /**
    * Calls `each` on this machine, several at a time and in order, publishes how each ended, and returns the results in
    * order. After a failure, a stop or a drain it starts no more, waits for those under way, and throws.

@@ -1,4 +1,4 @@
-import { isFinished, type RunRecord } from '../domain/run.js';
+import type { ReportedRun } from '../domain/run-group.js';
 import { addSpent, NOTHING_SPENT, type Spent, spentBy } from '../domain/spending.js';
 import type { Workspace } from './workspace.js';
 
@@ -9,10 +9,10 @@ export const earlierPlayId = (job: string): string => `before ${job}`;
 export async function unbookedSpending(
   { trajectories }: Workspace,
   id: string,
-  record: RunRecord | undefined,
+  record: ReportedRun | undefined,
 ): Promise<Spent> {
   let spent = record?.settings.model ? spentBy(record.usage, { requests: record.turns }) : NOTHING_SPENT;
-  if (record?.attempt === 1 && isFinished(record)) return spent;
+  if (record?.attempt === 1 && record.outcome !== 'infrastructure') return spent;
   for (const attempt of trajectories.attempts(id).filter((one) => one !== record?.attempt)) {
     for await (const event of trajectories.read(id, attempt))
       if (event.type === 'model') spent = addSpent(spent, spentBy(event.usage));

@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { WorkspaceImages } from '../../src/workspace/image-locks.js';
 import { RecordFolder } from '../../src/workspace/record-folder.js';
+import { AccountBook } from '../../src/workspace/spending-ledger.js';
 import { Workspace } from '../../src/workspace/workspace.js';
 
 export function filesUnder(folder) {
@@ -31,6 +32,10 @@ export async function readStoredFiles(folder) {
   const files = filesUnder(folder);
   for (const file of files.filter((one) => one.startsWith('blobs/'))) {
     await blobs.get(file.slice('blobs/'.length));
+    read.push(file);
+  }
+  for (const file of files.filter((one) => /^spending\/.*\.jsonl$/.test(one))) {
+    new AccountBook(dirname(join(folder, file)));
     read.push(file);
   }
   const locks = files.filter((one) => one.startsWith('images/'));

@@ -3,31 +3,45 @@ import { funnel } from '../../app/inventory.js';
 import type { Session } from '../../app/session.js';
 import { InputError } from '../../domain/errors.js';
 import { printableLines } from '../../text/printable.js';
+import { withBill } from '../billing.js';
 import { atomsText, funnelText, rejectionsText } from '../factory-text.js';
-import { print } from '../output.js';
 import { orAll, type RoleOptions, roleGiven } from '../requests.js';
 
 type Options = RoleOptions & { again?: boolean };
 
-export async function atomize(session: Session, options: Options, names: string[]): Promise<void> {
-  const results = await atomizeIn(session, { ...roleGiven(options), environments: orAll(names), again: options.again });
-  const failures = results.flatMap((result) =>
-    'failure' in result ? { name: result.name, file: result.file, reason: result.failure } : [],
-  );
-  const made = results.flatMap((result) =>
-    'atom' in result ? { name: result.name, id: result.atom.id, grants: result.atom.grants } : [],
-  );
-  if (options.json)
-    for (const { file, reason } of failures) process.stderr.write(`${printableLines(`${file}: ${reason}`)}\n`);
-  print(options, { environments: results.length, atoms: made.length, made, failures }, () => [
-    ...atomsText(results),
-    funnelText(funnel(session)),
-  ]);
+export function atomize(opened: Session, options: Options, names: string[]): Promise<void> {
+  return withBill(opened, options, async (session, billing, show) => {
+    const results = await atomizeIn(session, {
+      ...roleGiven(options),
+      ...billing,
+      environments: orAll(names),
+      again: options.again,
+    });
+    const failures = results.flatMap((result) =>
+      'failure' in result ? { name: result.name, file: result.file, reason: result.failure } : [],
+    );
+    const made = results.flatMap((result) =>
+      'atom' in result ? { name: result.name, id: result.atom.id, grants: result.atom.grants } : [],
+    );
+    if (options.json)
+      for (const { file, reason } of failures) process.stderr.write(`${printableLines(`${file}: ${reason}`)}\n`);
+    show({ environments: results.length, atoms: made.length, made, failures }, () => [
+      ...atomsText(results),
+      funnelText(funnel(session)),
+    ]);
+  });
 }
 
-export async function validate(session: Session, options: Options, ids: string[]): Promise<void> {
-  const result = await validateIn(session, { ...roleGiven(options), candidates: orAll(ids), again: options.again });
-  if (result.accepted.length + result.rejected.length === 0 && !funnel(session).composition)
-    throw new InputError('there are no candidates yet. Run "rangefactory compose" first.');
-  print(options, result, () => [rejectionsText(result.rejected), funnelText(funnel(session))]);
+export function validate(opened: Session, options: Options, ids: string[]): Promise<void> {
+  return withBill(opened, options, async (session, billing, show) => {
+    const result = await validateIn(session, {
+      ...roleGiven(options),
+      ...billing,
+      candidates: orAll(ids),
+      again: options.again,
+    });
+    if (result.accepted.length + result.rejected.length === 0 && !funnel(session).composition)
+      throw new InputError('there are no candidates yet. Run "rangefactory compose" first.');
+    show(result, () => [rejectionsText(result.rejected), funnelText(funnel(session))]);
+  });
 }

@@ -6,6 +6,7 @@ import type { Rate } from '../../factory/studies/rate.js';
 import { points } from '../../report/figures.js';
 import { counted, printableLines } from '../../text/printable.js';
 import { columns, terminalTable } from '../../text/table.js';
+import { withBill } from '../billing.js';
 import { funnelText } from '../factory-text.js';
 import type { GlobalOptions } from '../options.js';
 import { print } from '../output.js';
@@ -50,42 +51,58 @@ function diversityText({ library, ...accepted }: Diversity): string {
   });
 }
 
-export async function ablation(session: Session, options: Options): Promise<void> {
-  const { scale, template: templates, env: environments } = options;
-  const result = await studyAblation(session, { ...sampleGiven(options), scale, templates, environments });
-  print(options, result, () => [
-    terminalTable({
-      columns: columns('Strategy', 'Environment valid', 'End-to-end valid'),
-      rows: result.strategies.map((one) => [one.strategy, rateText(one.environmentValid), rateText(one.endToEndValid)]),
-    }),
-    `${counted(result.candidates, 'distinct candidate')} took ${counted(result.deployments, 'deployment')}. ${INTERVAL_NOTE}`,
-  ]);
+export function ablation(opened: Session, options: Options): Promise<void> {
+  return withBill(opened, options, async (session, billing, show) => {
+    const { scale, template: templates, env: environments } = options;
+    const result = await studyAblation(session, {
+      ...sampleGiven(options),
+      ...billing,
+      scale,
+      templates,
+      environments,
+    });
+    show(result, () => [
+      terminalTable({
+        columns: columns('Strategy', 'Environment valid', 'End-to-end valid'),
+        rows: result.strategies.map((one) => [
+          one.strategy,
+          rateText(one.environmentValid),
+          rateText(one.endToEndValid),
+        ]),
+      }),
+      `${counted(result.candidates, 'distinct candidate')} took ${counted(result.deployments, 'deployment')}. ${INTERVAL_NOTE}`,
+    ]);
+  });
 }
 
-export async function audit(session: Session, options: Options): Promise<void> {
-  const result = await studyAudit(session, sampleGiven(options));
-  const { behaviour, annotation, failures, sampled, ranges } = result;
-  print(options, result, () => [
-    failures.map(({ id, item, reason }) => printableLines(`${id} fails on ${item}: ${reason}`, '    ')).join('\n'),
-    terminalTable({
-      columns: columns('Audit item', 'Pass', 'Unchecked'),
-      rows: [
-        ['Behaviour preservation', rateText(behaviour), String(sampled.length - behaviour.of)],
-        ['Atom annotation', rateText(annotation), String(sampled.length - annotation.of)],
-      ],
-    }),
-    `Sampled ${sampled.length} of ${counted(ranges, 'range')}. ${INTERVAL_NOTE}`,
-  ]);
+export function audit(opened: Session, options: Options): Promise<void> {
+  return withBill(opened, options, async (session, billing, show) => {
+    const result = await studyAudit(session, { ...sampleGiven(options), ...billing });
+    const { behaviour, annotation, failures, sampled, ranges } = result;
+    show(result, () => [
+      failures.map(({ id, item, reason }) => printableLines(`${id} fails on ${item}: ${reason}`, '    ')).join('\n'),
+      terminalTable({
+        columns: columns('Audit item', 'Pass', 'Unchecked'),
+        rows: [
+          ['Behaviour preservation', rateText(behaviour), String(sampled.length - behaviour.of)],
+          ['Atom annotation', rateText(annotation), String(sampled.length - annotation.of)],
+        ],
+      }),
+      `Sampled ${sampled.length} of ${counted(ranges, 'range')}. ${INTERVAL_NOTE}`,
+    ]);
+  });
 }
 
-export async function revalidate(session: Session, options: Options): Promise<void> {
-  const result = await studyRevalidation(session, sampleGiven(options));
-  const { eligible, recovered, recoveredIds } = result;
-  print(options, result, () => [
-    `Recovered from a sample of ${counted(eligible, 'rejection')}: ${rateText(recovered)}. ${INTERVAL_NOTE}`,
-    recoveredIds.length > 0 &&
-      `To make them ranges, give the same executor to: rangefactory validate ${recoveredIds.join(' ')}`,
-  ]);
+export function revalidate(opened: Session, options: Options): Promise<void> {
+  return withBill(opened, options, async (session, billing, show) => {
+    const result = await studyRevalidation(session, { ...sampleGiven(options), ...billing });
+    const { eligible, recovered, recoveredIds } = result;
+    show(result, () => [
+      `Recovered from a sample of ${counted(eligible, 'rejection')}: ${rateText(recovered)}. ${INTERVAL_NOTE}`,
+      recoveredIds.length > 0 &&
+        `To make them ranges, give the same executor to: rangefactory validate ${recoveredIds.join(' ')}`,
+    ]);
+  });
 }
 
 export async function count(session: Session, options: GlobalOptions): Promise<void> {

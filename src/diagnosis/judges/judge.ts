@@ -9,6 +9,7 @@ import { contentId } from '../../hashing/content-id.js';
 import { VERSION } from '../../input/version.js';
 import { ModelAccessError } from '../../model/model.js';
 import { priced } from '../../model/usage.js';
+import { NotStarted } from '../../run/dry-run.js';
 import type { JobRunner, Site } from '../../run/job-runner.js';
 import type { RecordFolder } from '../../workspace/record-folder.js';
 import type { RefusalEntry } from '../../workspace/refusal-ledger.js';
@@ -135,6 +136,7 @@ export class Judge {
         },
       });
     } catch (error) {
+      if (error instanceof NotStarted) return { missing: 'failed' };
       if (error instanceof ModelAccessError) {
         if (!stopped.has(judge)) progress.note(`${judge} is asked no more: ${error.message}`);
         stopped.set(judge, error);

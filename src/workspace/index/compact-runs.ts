@@ -18,6 +18,7 @@ export function compactRuns(): (run: RunRecord) => ReportedRun & { group: string
     // Naming each field gives all runs one shape, which takes far less memory than a copy of the record.
     return {
       id: run.id,
+      attempt: run.attempt,
       group,
       settings: { ...run.settings, agentOptions, budgets, ...(instructions && { instructions }) },
       protocol,
