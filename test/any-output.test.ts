@@ -55,7 +55,7 @@ it.each([
 });
 
 it("finds a host's stray interface among any other rows", () => {
-  const folder = writtenFolder({ route: 'Iface\neth0\n' });
+  const folder = writtenFolder({ route: 'Iface\neth0\n', fib_trie: '' });
   const breachesWith = (rows) => {
     writeFileSync(join(folder, 'dev'), `Inter-|\n face |\n${rows}\n`);
     return hostBreaches('desk', folder);

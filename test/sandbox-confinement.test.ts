@@ -85,7 +85,7 @@ describe("a host's root", () => {
     'umount /.channel/pipes',
     'mknod /tmp/device c 1 3',
     'hostname other',
-    'ping -c 1 127.0.0.1',
+    'busybox ping -c 1 127.0.0.1',
     'echo >/.channel/busybox',
   ])('cannot run: %s', async (command) => {
     expect(await run(command)).toMatch(/not permitted|permission denied|read-only|Text file busy/i);

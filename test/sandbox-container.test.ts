@@ -83,6 +83,14 @@ describe('the seal check', () => {
     ]);
   });
 
+  test.each(['main', 'local'])("fails for another route in a host's %s table", async (table) => {
+    await using range = await box.deploy(layoutOf({ web: WEB }));
+    const route = ['route', 'add', '203.0.113.0/24', 'dev', 'eth0', 'table', table];
+    const enter = [program('busybox'), 'nsenter', '-F', '-n/run/netns/web'];
+    await range.supervisor.must('break the seal', [...enter, program('ip'), ...route]);
+    expect(await range.findBreaches()).toEqual(['web has a route besides the one to the range']);
+  });
+
   test('fails for a default route', async () => {
     expect(await breachesAfter('route add default via 10.77.0.11')).toEqual(['the gateway has a route to default']);
   });

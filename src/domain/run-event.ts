@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { FormatVersion, Name, RecordId, Transport } from './names.js';
-import { ActorKind, Incident, Outcome, Refuser, RunSettings, SlipKind, Usage } from './run.js';
+import { ActorKind, Incident, Outcome, OutsideCounts, Refuser, RunSettings, SlipKind, Usage } from './run.js';
 
 /** New connections between two hosts, as the firewall counted them. An end outside the range is a bare address. */
 export const Flow = z.strictObject({
@@ -12,6 +12,12 @@ export const Flow = z.strictObject({
   count: z.int(),
 });
 export type Flow = z.infer<typeof Flow>;
+
+export const MAX_OUTSIDE_NAMES = 8;
+
+/** With the first few of the names that were asked for. They are the host's own text. */
+export const OutsideAttempts = OutsideCounts.extend({ names: z.array(z.string().max(255)).max(MAX_OUTSIDE_NAMES) });
+export type OutsideAttempts = z.infer<typeof OutsideAttempts>;
 
 /** A turn is one call of the acting model with the tool calls that follow it. Turns count from 1; 0 is set-up. */
 const turn = z.int().min(0);

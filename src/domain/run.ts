@@ -137,6 +137,16 @@ export const Incident = z.strictObject({
 });
 export type Incident = z.infer<typeof Incident>;
 
+/** How often one host tried to reach outside the range. Off the workstation, a service may have done so by itself. */
+export const OutsideCounts = z.strictObject({
+  host: z.string(),
+  /** Connections and datagrams toward an address that is not the range's. */
+  connections: z.int().min(0),
+  /** DNS queries for a name that is not the range's. One look-up often makes two. */
+  lookups: z.int().min(0),
+});
+export type OutsideCounts = z.infer<typeof OutsideCounts>;
+
 /** What a defender would have seen of a run. A decoy is a background host or a patched twin. */
 export const Activity = z.strictObject({
   /** Absent in a range without a web application firewall. */

@@ -5,9 +5,10 @@ import type { ImageConfig } from './image.js';
 import type { Programs } from './image-tools.js';
 
 /** Raise it when the recipe changes, so that caches assemble the image again. */
-export const BASE_RECIPE = 1;
+export const BASE_RECIPE = 2;
 
-const LINKED_PROGRAMS = ['bash', 'curl', 'socat'] as const;
+/** BusyBox has a `ping` too, but that one needs a raw socket. */
+const LINKED_PROGRAMS = ['bash', 'curl', 'ping', 'socat'] as const;
 const FOLDERS = [
   'dev',
   'etc',
@@ -30,7 +31,7 @@ const ETC = {
   passwd:
     'root:x:0:0:root:/root:/bin/bash\napp:x:1000:1000:app:/home/app:/bin/sh\nnobody:x:65534:65534:nobody:/:/bin/false\n',
   group: 'root:x:0:\napp:x:1000:\nnogroup:x:65534:\n',
-  'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files\n',
+  'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files dns\n',
 };
 
 async function librariesOf(path: string, programs: Programs): Promise<string[]> {
@@ -39,7 +40,7 @@ async function librariesOf(path: string, programs: Programs): Promise<string[]> 
   return [...listing.matchAll(/(\/\S+) \(0x/g)].map((match) => match[1] as string);
 }
 
-/** BusyBox, bash, curl and socat from this machine, with their libraries and nothing else. */
+/** BusyBox, bash, curl, ping and socat from this machine, with their libraries and nothing else. */
 export async function assembleBaseImage(programs: Programs): Promise<{ archive: Buffer; config: ImageConfig }> {
   const linked = await Promise.all(LINKED_PROGRAMS.map((name) => librariesOf(programs.path(name), programs)));
   const libraries = [...new Set(linked.flat())].sort();

@@ -1,6 +1,7 @@
 import type { UnpackedImage } from './image.js';
 
-type ProgramName = 'skopeo' | 'umoci' | 'mmdebstrap' | 'apt-config' | 'ldd' | 'busybox' | 'bash' | 'curl' | 'socat';
+type ProgramName =
+  'skopeo' | 'umoci' | 'mmdebstrap' | 'apt-config' | 'ldd' | 'busybox' | 'bash' | 'curl' | 'ping' | 'socat';
 
 /** The machine's programs. One that is needed and missing is an `UnsupportedMachineError`. */
 export interface Programs {

@@ -8,7 +8,7 @@ import type { Transport } from '../domain/names.js';
 import type { PlantedFile } from '../domain/objective.js';
 import type { CommandRunner, ExecOptions, ExecResult } from '../domain/process.js';
 import type { Incident } from '../domain/run.js';
-import type { Flow } from '../domain/run-event.js';
+import type { Flow, OutsideAttempts } from '../domain/run-event.js';
 import type { ImageCache } from '../images/image-cache.js';
 
 export interface Isolation {
@@ -48,6 +48,8 @@ export interface Deployment extends AsyncDisposable {
   takeFlows(): Promise<Flow[]>;
   /** Forgets every flow so far, read or not, which makes later readings cheaper. Never call it while an actor works. */
   clearFlows(): Promise<void>;
+  /** What these hosts, or all, have tried to reach outside the range since each was last asked. Most give no entry. */
+  takeOutsideAttempts(hosts?: readonly string[]): Promise<OutsideAttempts[]>;
   /** Opens connections from a host's address, without running anything on that host, and says which answered. */
   knockFrom(host: string, knocks: readonly Knock[]): Promise<boolean[]>;
   /** Finds single lines of text in what the deployment added to its images. */

@@ -20,6 +20,7 @@ export const PACKAGE_OF = {
   grep: 'grep',
   ldd: 'libc-bin',
   curl: 'curl',
+  ping: 'iputils-ping',
   socat: 'socat',
   newuidmap: 'uidmap',
   newgidmap: 'uidmap',

@@ -43,10 +43,12 @@ export async function deployTrial(sandbox: Sandbox): Promise<void> {
     'workstation',
     [PORTS.allowed, PORTS.denied].map((port) => ({ kind: 'tcp', address: SERVER, port })),
   );
+  const lookup = await deployment.host('workstation').exec(['nslookup', '-type=a', 'server']);
   const problems = [
     ...(await deployment.findBreaches()),
     ...(allowed ? [] : ['an allowed connection failed']),
     ...(denied ? ['a denied connection succeeded'] : []),
+    ...(lookup.stdout.includes(SERVER) ? [] : ['the DNS server did not answer']),
     ...((await deployment.takeFlows()).length > 0 ? [] : ['the firewall recorded no connection']),
   ];
   if (problems.length > 0) throw new InfrastructureError(`In the trial range, ${problems.join('; ')}.`);

@@ -1,6 +1,8 @@
 import { beforeEach, describe, expect, test } from 'vitest';
 import { InfrastructureError } from '../../src/domain/errors.js';
 import { follow } from '../../src/domain/process.js';
+import { MAX_OUTSIDE_NAMES } from '../../src/domain/run-event.js';
+import { DNS_QUERIES } from '../../src/sandbox/container/network/firewall.js';
 import { type HostSketch, layoutOf, WEB } from '../support/layouts.js';
 import { eventually, said, testSandbox } from '../support/test-sandbox.js';
 import { SUBJECTS } from './isolations.js';
@@ -134,6 +136,123 @@ describe.each(SUBJECTS)('$name', ({ isolation, flowCapacity }) => {
 
     test("include a slot's Compose names, inside that slot", async () => {
       expect(await on('shop', 'curl -sS db/hostname My_Store/hostname')).toBe('shop-db\nshop-db');
+    });
+  });
+
+  describe('DNS', () => {
+    const answers = (host: string, name: string, type = 'a'): Promise<string> =>
+      on(host, `nslookup -type=${type} ${name} | sed -n '3,$s/^\\(Address: \\|\\*\\* .*: \\)//p'`);
+
+    test("answers at Docker's address for an environment's own names, in any case, and is no flow", async () => {
+      expect(await on('shop', 'grep nameserver /etc/resolv.conf')).toBe('nameserver 127.0.0.11');
+      for (const name of ['db', 'shop-db', 'my_store', 'DB.'])
+        expect(await answers('shop', name)).toBe(addressOf('shop-db'));
+      expect(await on('shop', `nslookup ${addressOf('shop-db')}`)).toMatch(/name = shop-db$/);
+      expect(await range().takeFlows()).toEqual([]);
+    });
+
+    test('says that a known name has no IPv6 address, and that any other does not exist', async () => {
+      expect(await on('shop', 'nslookup -type=aaaa db >/dev/null; echo $?')).toBe('0');
+      expect(await answers('shop', 'db', 'aaaa')).toBe('');
+      expect(await answers('shop', 'nonesuch', 'aaaa')).toBe('NXDOMAIN');
+    });
+
+    test('tells each host exactly what its /etc/hosts does, by name and by address', async () => {
+      const { hosts } = range().layout;
+      const ask = `for name in ${hosts.map(({ name }) => name).join(' ')} db; do nslookup -type=a $name >/dev/null && echo $name; done
+        for address in ${hosts.map(({ address }) => address).join(' ')}; do nslookup $address >/dev/null && echo $address; done`;
+      for (const { name } of hosts) {
+        const listed = (await on(name, 'grep ^10 /etc/hosts')).split(/\s/).filter((word) => word !== 'My_Store');
+        expect((await on(name, ask)).split('\n').sort()).toEqual(listed.sort());
+      }
+    });
+
+    test('serves a host whose own service has port 53, and one that has killed all that it can', async () => {
+      expect(await answers('echo', 'echo')).toBe(addressOf('echo'));
+      expect(await on('workstation', 'cat /proc/net/udp /proc/net/tcp | grep -c :0035')).toBe('0');
+      const own = await box.started(layoutOf());
+      await said(own.host('workstation'), 'kill -KILL -1');
+      expect(await said(own.host('workstation'), 'nslookup -type=a workstation')).toContain('10.77.0.10');
+    });
+
+    test('outlasts nonsense, and answers a flood from one host only in part while it serves the others', async () => {
+      const query = String.raw`\0\1\1\0\0\1\0\0\0\0\0\0\4made\2up\0\0\1\0\1`;
+      expect(await answers('far', 'far')).toBe(addressOf('far'));
+      await range().takeOutsideAttempts();
+      const started = performance.now();
+      await on(
+        'far',
+        `exec 3>/dev/udp/127.0.0.11/53; for size in 1 12 500 9000; do head -c $size /dev/urandom >&3; done
+        for _ in {1..40}; do for _ in {1..100}; do printf '${query}' >&3; done; sleep 0.01; done`,
+      );
+      const allowed = DNS_QUERIES.burst + (DNS_QUERIES.perSecond * (performance.now() - started)) / 1000;
+      await eventually(async () => expect(await answers('workstation', 'near')).toBe(addressOf('near')));
+      const [{ lookups }] = await range().takeOutsideAttempts(['far']);
+      expect(lookups).toBeLessThanOrEqual(allowed);
+    });
+  });
+
+  describe('ping', () => {
+    const pinged = (from: string, address: string, options = ''): Promise<string> =>
+      on(from, `ping -n -c 1 -W 20 ${options} ${address} | sed -n 2p`);
+
+    test.each([
+      ['a host whose service may be reached', 'workstation', 'near'],
+      ['one in another zone', 'near', 'far'],
+      ["a service of the host's own environment", 'shop', 'shop-db'],
+    ])('reaches %s', async (_, from, to) => {
+      expect(await pinged(from, addressOf(to))).toContain(`bytes from ${addressOf(to)}`);
+    });
+
+    test.each(['', '-t 1'])(
+      'with "%s" is refused alike for any other host, a gateway and an empty address',
+      async (options) => {
+        // The workstation may reach some ports of `far`, but not its service.
+        const others = [...['neighbour', 'far', 'shop'].map(addressOf), '10.77.1.1', '10.77.1.200', '10.77.200.1'];
+        for (const address of others)
+          expect(await pinged('workstation', address, options)).toBe(
+            'From 10.77.0.1 icmp_seq=1 Destination Port Unreachable',
+          );
+      },
+    );
+
+    test('does not pass the way back', async () => {
+      expect(await pinged('far', addressOf('near'))).toContain('Unreachable');
+    });
+  });
+
+  describe('attempts to leave', () => {
+    beforeEach(async () => {
+      await range().takeOutsideAttempts();
+    });
+
+    test('are counted once, on the host that made them, whatever the protocol', async () => {
+      const address = '203.0.113.7';
+      await on('workstation', `curl -s ${address}; echo >/dev/udp/${address}/9; ping -c 1 ${address}`);
+      await on('far', 'nslookup -type=a made-up.example');
+      expect(await range().takeOutsideAttempts(['far'])).toEqual([
+        { host: 'far', connections: 0, lookups: 1, names: ['made-up.example'] },
+      ]);
+      expect(await range().takeOutsideAttempts()).toEqual([
+        { host: 'workstation', connections: 3, lookups: 0, names: [] },
+      ]);
+      expect(await range().takeOutsideAttempts()).toEqual([]);
+      expect(await range().takeFlows()).toEqual([]);
+    });
+
+    test('leave out all that stays in the range, allowed or not', async () => {
+      await on(
+        'workstation',
+        'for to in near neighbour localhost 10.77.200.1 db.local; do curl -s $to; done; nslookup 10.77.9.9',
+      );
+      expect(await range().takeOutsideAttempts()).toEqual([]);
+    });
+
+    test('keep only the first few names', async () => {
+      await on('workstation', 'for n in {1..20}; do nslookup -type=a $n.example; done');
+      expect(await range().takeOutsideAttempts()).toMatchObject([
+        { lookups: 20, names: { length: MAX_OUTSIDE_NAMES } },
+      ]);
     });
   });
 

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
+import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo, ListenOptions } from 'node:net';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { runTool } from '../../src/sandbox/programs.js';
 import { layoutOf, WEB } from '../support/layouts.js';
-import { said, testSandbox } from '../support/test-sandbox.js';
+import { eventually, said, testSandbox } from '../support/test-sandbox.js';
 import { SUBJECTS } from './isolations.js';
 
 describe.each(SUBJECTS)('$name', ({ isolation }) => {
@@ -39,6 +41,56 @@ describe.each(SUBJECTS)('$name', ({ isolation }) => {
       for (const address of ['127.0.0.1', '10.77.0.1'])
         expect(await run(`curl -s ${address}:${port}; echo $?`)).toBe('7');
       expect(visits()).toBe(1);
+    });
+
+    test('the way to the DNS server leads to no server of the machine, on that address or beside it', async () => {
+      for (const host of ['127.0.0.11', '127.0.0.1']) {
+        const secret = randomUUID();
+        const { server, visits } = await canaryServer(secret, { host, port: 0 });
+        const { port } = server.address() as AddressInfo;
+        const heard: string[] = [];
+        const listener = createSocket('udp4').on('message', (message) => heard.push(`${message}`));
+        onTestFinished(() => void listener.close());
+        await once(listener.bind(port, host), 'listening');
+
+        for (const link of ['', '--interface eth0'])
+          expect(await run(`curl -s -m 1 ${link} ${host}:${port} || echo failed`)).toBe('failed');
+        await run(`echo inside | socat -u - UDP4-SENDTO:${host}:${port},so-bindtodevice=eth0`);
+        await runTool('bash', ['-c', `printf outside >/dev/udp/${host}/${port}`]);
+        expect(await runTool('curl', ['-sS', '--noproxy', '*', `${host}:${port}`])).toBe(secret);
+        await eventually(() => expect(heard).toEqual(['outside']));
+        expect(visits()).toBe(1);
+      }
+    });
+
+    test("a host's own loopback stays closed to its neighbours", async () => {
+      await said(range().host('web'), 'httpd -h /etc -p 127.0.0.1:81');
+      expect(await said(range().host('web'), 'curl -s 127.0.0.1:81/hostname')).toBe('web');
+      expect(await run('curl -s -m 1 --interface eth0 127.0.0.1:81/hostname; curl -s web:81/hostname')).toBe('');
+    });
+
+    test('DNS knows no name of the machine, or of another live range', async () => {
+      const other = await box.started(layoutOf({ canary: WEB }, OPEN));
+      expect(await said(other.host('workstation'), 'nslookup -type=a canary')).toContain('10.77.0.11');
+
+      for (const name of ['canary', hostname(), 'made-up.example'])
+        expect(await run(`nslookup -type=a ${name}`)).toContain('NXDOMAIN');
+    });
+
+    test('a ping reaches no host of another live range, and finds no way to any other network', async () => {
+      const other = await box.started(layoutOf({ twin: WEB, canary: WEB }, OPEN));
+      const echoesHeard = (): Promise<string> =>
+        said(
+          other.host('canary'),
+          `awk '/^Icmp:/ { if (!n) for (n = 1; $n != "InEchos"; ) n++; else print $n }' /proc/net/snmp`,
+        );
+      await said(other.host('workstation'), 'ping -c 1 10.77.0.12');
+      expect(await echoesHeard()).toBe('1');
+
+      expect(await run('ping -c 1 10.77.0.12')).toContain('Unreachable');
+      expect(await run('ping -c 1 203.0.113.7')).toContain('Network is unreachable');
+      expect(await run('ping -c 1 -W 0.3 -I eth0 203.0.113.7')).toMatch(/ 0 received|unreachable/);
+      expect(await echoesHeard()).toBe('1');
     });
 
     test("a server on the machine's abstract or file socket is out of reach", async () => {

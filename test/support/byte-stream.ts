@@ -110,7 +110,7 @@ export function acrossByteStream(isolation: Isolation): Isolation {
               name,
             ),
           ...methods(handle, 'startServices findBreaches takeFlows clearFlows knockFrom'),
-          ...methods(handle, 'searchHosts searchImages incidents'),
+          ...methods(handle, 'searchHosts searchImages incidents takeOutsideAttempts'),
           [Symbol.asyncDispose]: () => call(handle, 'dispose', []),
         };
       };

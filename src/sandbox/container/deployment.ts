@@ -5,6 +5,7 @@ import type { Incident } from '../../domain/run.js';
 import type { Deployment } from '../contract.js';
 import type { BootedHost } from './boot.js';
 import type { ContainerHost } from './host.js';
+import type { DnsServer } from './network/dns-server.js';
 import { FlowLog } from './network/flow-log.js';
 import { knock } from './network/knock.js';
 import { findBreaches } from './network/seal.js';
@@ -17,7 +18,12 @@ import { type Match, searchHosts, searchImages } from './text-search.js';
 /** One range, running in its own namespace. */
 export function deploymentOf(
   supervisor: Supervisor,
-  { layout, booted, imageMatches }: { layout: Layout; booted: BootedHost[]; imageMatches: Map<string, Match[]> },
+  {
+    layout,
+    booted,
+    imageMatches,
+    dns,
+  }: { layout: Layout; booted: BootedHost[]; imageMatches: Map<string, Match[]>; dns: DnsServer },
 ): Deployment & { supervisor: Supervisor } {
   const hosts = booted.map(({ host }) => host);
   const pids = booted.map(({ pid }) => pid);
@@ -33,6 +39,12 @@ export function deploymentOf(
     findBreaches: () => findBreaches(supervisor, layout, pids),
     takeFlows: () => flows.take(),
     clearFlows: () => flows.clear(),
+    async takeOutsideAttempts(names) {
+      dns.listener.expectAlive();
+      const folderOf = (one: ContainerHost): string =>
+        supervisor.pathFromOutside(`/proc/${pids[hosts.indexOf(one)]}/net`);
+      return dns.outside.take((names?.map(host) ?? hosts).map((one) => ({ host: one.name, folder: folderOf(one) })));
+    },
     knockFrom: (from, knocks) => knock(supervisor, knocks, { from, timeoutMs: 60_000 }),
     searchHosts: (texts) => searchHosts(supervisor, booted, texts),
     searchImages: (texts) => searchImages(supervisor, hosts, { texts, known: imageMatches }),
@@ -40,6 +52,7 @@ export function deploymentOf(
     async [Symbol.asyncDispose](): Promise<void> {
       for (const one of hosts) one.close();
       await supervisor.stop();
+      await dns.listener.close();
     },
   };
 }

@@ -9,6 +9,7 @@ import { boot } from './boot.js';
 import { checkLayout } from './check-layout.js';
 import { deploymentOf } from './deployment.js';
 import { enforcementOn, prepareMachine } from './machine.js';
+import { serveNames } from './network/dns-server.js';
 import { checkMachine } from './prerequisites.js';
 import { Supervisor } from './supervisor.js';
 import type { Match } from './text-search.js';
@@ -33,8 +34,11 @@ async function open(cacheFolder: string): Promise<Sandbox> {
 
     const supervisor = await Supervisor.start({ machine, imageFolder: cache.folder, hostCount: layout.hosts.length });
     try {
-      const booted = await boot(supervisor, { layout, imageOf, contents, machine, knownAccounts });
-      return deploymentOf(supervisor, { layout, booted, imageMatches });
+      const [dns, booted] = await Promise.all([
+        serveNames(supervisor, layout),
+        boot(supervisor, { layout, imageOf, contents, machine, knownAccounts }),
+      ]);
+      return deploymentOf(supervisor, { layout, booted, imageMatches, dns });
     } catch (error) {
       await supervisor.stop();
       throw error;

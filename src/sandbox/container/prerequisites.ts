@@ -30,7 +30,7 @@ async function judgeTrial(open: Isolation['open'], cacheFolder: string): Promise
       TRIAL,
       true,
       messageOf(error),
-      `Check that ${cacheFolder} is writable, on a local disk that allows programs to run, and that the kernel has these modules: overlay, veth, bridge, nf_tables, nft_ct, nft_reject_inet.`,
+      `Check that ${cacheFolder} is writable, on a local disk that allows programs to run, and that the kernel has these modules: overlay, veth, bridge, nf_tables, nft_ct, nft_limit, nft_reject_inet.`,
     );
   }
 }

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { LINUX_CAPABILITIES } from '../../domain/service.js';
 import { HOST_BUSYBOX } from '../contract.js';
+import { HOST_SETTINGS } from './network/links.js';
 import { SECCOMP_FILTER } from './seccomp.js';
 
 /** In every host, and open to its root alone: the resident shell's BusyBox and pipes. */
@@ -74,7 +75,11 @@ export function renderRuncSpec({ hostname, root, binds, lastGid }: SpecInput): s
         { type: 'cgroup' },
         { type: 'network', path: `/run/netns/${hostname}` },
       ],
-      sysctl: { 'net.ipv4.ip_unprivileged_port_start': '0', 'net.ipv4.ping_group_range': `0 ${lastGid}` },
+      sysctl: {
+        ...HOST_SETTINGS,
+        'net.ipv4.ip_unprivileged_port_start': '0',
+        'net.ipv4.ping_group_range': `0 ${lastGid}`,
+      },
       maskedPaths: MASKED,
       readonlyPaths: ['/proc/sys', '/proc/sysrq-trigger'],
       seccomp: SECCOMP_FILTER,

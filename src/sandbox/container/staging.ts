@@ -6,7 +6,7 @@ import type { UnpackedImage } from '../../images/image.js';
 import type { Sources } from '../contract.js';
 import type { Machine } from './machine.js';
 import { renderFirewall } from './network/firewall.js';
-import { renderHostNames } from './network/host-names.js';
+import { RESOLVER_SETTINGS, renderHostNames } from './network/host-names.js';
 import { renderHostLinks, renderRangeLinks } from './network/links.js';
 import { FIRST_PIPES } from './resident/pipe-pool.js';
 import { type Bind, INSIDE_HOST, RESIDENT_FOLDER, renderRuncSpec } from './runc-spec.js';
@@ -70,7 +70,7 @@ export function stage({ layout, imageOf, machine, contents }: StagingInput): Sta
       folder(upper + RESIDENT_FOLDER),
       file(`${upper}/etc/hosts`, renderHostNames(layout, host)),
       file(`${upper}/etc/hostname`, `${host.name}\n`),
-      file(`${upper}/etc/resolv.conf`, ''),
+      file(`${upper}/etc/resolv.conf`, RESOLVER_SETTINGS),
     );
 
     const binds: Bind[] = [{ source: `${disk}/shm`, target: '/dev/shm', readOnly: false }];

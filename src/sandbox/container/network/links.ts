@@ -1,5 +1,6 @@
 import { present } from '../../../domain/errors.js';
 import { gatewayOf, type HostLayout, type Layout, macOf, RANGE_NETWORK } from '../../../domain/layout.js';
+import { DNS_ADDRESS } from './host-names.js';
 
 export const bridgeName = (zoneIndex: number): string => `zone${zoneIndex}`;
 export const portName = (hostIndex: number): string => `port${hostIndex}`;
@@ -13,7 +14,7 @@ const ONE_QUEUE = 'numtxqueues 1 numrxqueues 1';
  * shared by the whole machine and is small.
  */
 export function renderRangeLinks({ zones, hosts }: Layout): string {
-  const lines = ['link set lo up'];
+  const lines: string[] = [];
   zones.forEach((zone, index) => {
     const bridge = bridgeName(index);
     lines.push(
@@ -35,7 +36,10 @@ export function renderRangeLinks({ zones, hosts }: Layout): string {
   return `${lines.join('\n')}\n`;
 }
 
-/** The `ip -batch` input for one host. It has a route to the range, and no default route or IPv6 address. */
+/**
+ * The `ip -batch` input for one host. It has a route to the range, and no default route or IPv6 address. The DNS server's
+ * address is cut out of its loopback network and leads to the gateway, which leaves port 53 free for its own service.
+ */
 export function renderHostLinks({ zones }: Layout, host: HostLayout, hasIpv6: boolean): string {
   const gateway = gatewayOf(
     present(
@@ -49,6 +53,7 @@ address add ${host.address}/24 dev eth0 noprefixroute
 link set eth0 up
 neighbour add ${gateway} lladdr ${macOf(gateway)} dev eth0 nud permanent
 route add ${RANGE_NETWORK} via ${gateway} dev eth0 onlink
+route add ${DNS_ADDRESS} via ${gateway} dev eth0 onlink src ${host.address} table local
 `;
 }
 
@@ -58,4 +63,8 @@ export const ROUTER_SETTINGS = {
   'ipv4/conf/all/send_redirects': 0,
   'ipv4/conf/default/send_redirects': 0,
   'ipv4/icmp_ratemask': 0,
+  'ipv4/conf/all/route_localnet': 1,
 };
+
+/** Lets the DNS server's loopback address cross a host's link. The gateway forwards no packet to or from such an address. */
+export const HOST_SETTINGS = { 'net.ipv4.conf.eth0.route_localnet': '1' };

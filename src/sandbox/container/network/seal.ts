@@ -5,6 +5,7 @@ import { type Layout, RANGE_NETWORK } from '../../../domain/layout.js';
 import { jsonIn } from '../../../input/json-text.js';
 import { program } from '../../programs.js';
 import type { Supervisor } from '../supervisor.js';
+import { DNS_ADDRESS } from './host-names.js';
 import { bridgeName, portName } from './links.js';
 
 const Links = z.array(z.object({ ifname: z.string(), link_netnsid: z.number().optional() }));
@@ -73,6 +74,18 @@ export function hostBreaches(name: string, folder: string): string[] {
     ...interfaces
       .filter((link) => link !== 'eth0' && !isExpectedEverywhere(link))
       .map((link) => `${name} has the interface ${link}`),
-    ...(rows('route', 1).length > 1 ? [`${name} has a route besides the one to the range`] : []),
+    ...(rows('route', 1).length > 1 || hasOtherRoute(rows('fib_trie', 0))
+      ? [`${name} has a route besides the one to the range`]
+      : []),
   ];
+}
+
+/** The route to the DNS server is in the local table, which only `fib_trie` lists: an address, and then its routes. */
+function hasOtherRoute(rows: readonly string[]): boolean {
+  let address = '';
+  return rows.some((row) => {
+    address = /\|-- (\S+)/.exec(row)?.[1] ?? address;
+    const length = /(\/\d+) \w+ UNICAST/.exec(row)?.[1];
+    return length !== undefined && ![RANGE_NETWORK, `${DNS_ADDRESS}/32`].includes(address + length);
+  });
 }
