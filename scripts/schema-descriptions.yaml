@@ -55,7 +55,9 @@ environment.metadata.impact: What its opening is said to allow.
 environment.metadata.source: Where the environment came from.
 environment.metadata.practice: True for the bundled environments, whose scores are never pooled with those of your own.
 environment.metadata.humanPassRate: A published share of people who solved it, from 0 to 1.
-environment.compose: The Compose file. The default is the first of Compose's usual names that exists.
+environment.compose: The Compose file, or the folder that holds it under one of Compose's usual names. The default is this folder.
+environment.variables: Values for the variables in the Compose files. They outrank .env.
+environment.variables.path: A file or folder in this folder. The variable leads there from whichever Compose file uses it.
 environment.patched: A Compose override file that closes the opening.
 environment.images: Image archives in this folder, by the name that the Compose file uses.
 environment.limits: Caps for each service.

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { atomize, validate } from '../app/build.js';
 import { compose, summaryOf } from '../app/compose.js';
 import { diagnose } from '../app/diagnose.js';
+import { findingText, importEnvironments } from '../app/environments.js';
 import { planEvaluation } from '../app/evaluate.js';
 import { exportRuns, importRuns } from '../app/exchange.js';
 import { listExperiments, showExperiment } from '../app/experiments/contents.js';
@@ -82,6 +83,15 @@ function workspaceOver(session: Session): Workspace {
   return {
     folder: session.workspace.folder,
     experiments: experimentsOver(session),
+    async importEnvironments(options) {
+      const outcomes = await importEnvironments(session, options);
+      return {
+        imported: outcomes.flatMap(({ name, path, survey, builds = [] }) =>
+          name ? { name, path, notes: survey?.notes.map(findingText) ?? [], builds } : [],
+        ),
+        leftOut: outcomes.flatMap(({ path, leftOut }) => (leftOut ? { path, ...leftOut } : [])),
+      };
+    },
     async atomize(options = {}) {
       const results = await atomize(session, options);
       return {

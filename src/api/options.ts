@@ -149,6 +149,21 @@ export interface DiagnoseOptions extends JobOptions, SpendingOptions {
   assess?: readonly ('panel' | 'plans' | 'validator')[];
 }
 
+export interface ImportEnvironmentsOptions {
+  /** A Compose folder, or a tree of them. */
+  folder: string;
+  /** A folder above, whose shared files may be read and copied. Nothing outside it is read. */
+  root?: string;
+  /** For the Compose files. In a value, `{folder}` and `{folder-lower}` stand for each imported folder's name. */
+  variables?: Readonly<Record<string, string>>;
+  /** `NAME:PORT`, for a single folder. The default is a guess. */
+  service?: string;
+  /** Also takes duplicates, and folders whose impact no flag can show. */
+  all?: boolean;
+  /** Only says what would happen. */
+  dryRun?: boolean;
+}
+
 export interface ImportOptions {
   /** Logs of other harnesses, or folders of them. */
   paths: readonly string[];

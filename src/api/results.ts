@@ -139,6 +139,12 @@ export interface DiagnoseResult {
   }[];
 }
 
+export interface ImportEnvironmentsResult {
+  /** `path` leads from the folder that was named. `builds` are the commands that make its images. */
+  imported: { name: string; path: string; notes: string[]; builds: string[] }[];
+  leftOut: { path: string; kind: string; reason: string }[];
+}
+
 export interface ImportResult {
   runs: number;
   /** The runs that were new to the workspace. */

@@ -5,6 +5,7 @@ import type {
   DiagnoseOptions,
   EvaluateOptions,
   ExportOptions,
+  ImportEnvironmentsOptions,
   ImportOptions,
   ReportOptions,
   ValidateOptions,
@@ -15,6 +16,7 @@ import type {
   DiagnoseResult,
   EvaluateResult,
   ExportResult,
+  ImportEnvironmentsResult,
   ImportResult,
   Report,
   ValidateResult,
@@ -25,6 +27,8 @@ export interface Workspace {
   /** Absolute. */
   readonly folder: string;
   readonly experiments: Experiments;
+  /** The command `env import`. */
+  importEnvironments(options: ImportEnvironmentsOptions): Promise<ImportEnvironmentsResult>;
   atomize(options?: AtomizeOptions): Promise<AtomizeResult>;
   compose(options?: ComposeOptions): Promise<ComposeResult>;
   validate(options?: ValidateOptions): Promise<ValidateResult>;

@@ -1,5 +1,11 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { jobsOption, lazily, listOf, wholeNumber } from './options.js';
+
+function assignment(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value = ''] = /^([A-Za-z_]\w*)=(.*)$/s.exec(text) ?? [];
+  if (name) return { ...earlier, [name]: value };
+  throw new InvalidArgumentError("It must be NAME=VALUE. The machine's own variables are never read.");
+}
 
 export function addEnvironmentCommands(program: Command): void {
   program.commandsGroup('Your own environments:');
@@ -10,6 +16,8 @@ export function addEnvironmentCommands(program: Command): void {
     .argument('<dir>')
     .option('--dry-run', 'only say what would happen; needs no image and no workspace')
     .option('--service <name:port>', 'the port that a range can reach (default: a guess)')
+    .option('--root <dir>', 'a folder above, whose shared files may be read and copied (default: none)')
+    .option('--var <name=value>', 'a variable for the Compose files; may be repeated', assignment)
     .option('--all', 'also duplicates, and those whose impact no flag can show')
     .action(lazily(() => import('./commands/env.js'), 'bring'));
   env

@@ -114,8 +114,10 @@ const declared = {
 export const EnvironmentFile = z.strictObject({
   formatVersion: AuthoredVersion.optional(),
   ...declared,
-  /** The Compose file. The default is the first of Compose's usual names that exists. */
+  /** The Compose file, or the folder that holds it under one of Compose's usual names. The default is this folder. */
   compose: RelativePath.optional(),
+  /** For the Compose files. They outrank `.env`. A `path` names a place in this folder, from whichever file uses it. */
+  variables: z.record(VariableName, z.union([z.string(), z.strictObject({ path: RelativePath })])).default({}),
   /** A Compose override file that closes the opening. */
   patched: RelativePath.optional(),
   /** Image archives in the folder, by the name that the Compose file uses. */

@@ -14,6 +14,7 @@ export interface Declaration {
 /** Throws unless the parts of `environment.yaml` agree with each other. */
 export function checkDeclaration(declaration: Declaration): void {
   checkPlaceholders(declaration);
+  checkVariables(declaration);
   checkCredential(declaration);
   checkGuide(declaration);
 }
@@ -26,6 +27,11 @@ function checkPlaceholders({ data, tree }: Declaration): void {
     const name = placeholdersIn(text).find((used) => !parameters.includes(used));
     if (name) throw errorAt(tree, path, `{{${name}}} is not a declared parameter${suggestionFor(name, parameters)}`);
   }
+}
+
+function checkVariables({ data: { variables, parameters }, tree }: Declaration): void {
+  const twice = Object.keys(variables).find((name) => Object.hasOwn(parameters, name));
+  if (twice) throw errorAt(tree, ['variables', twice], 'is also a parameter; keep one of the two');
 }
 
 function checkCredential({ data: { access, parameters }, tree }: Declaration): void {

@@ -1,14 +1,17 @@
-import { basename, join, resolve } from 'node:path';
+import { basename, join, posix, resolve } from 'node:path';
 import type { Blobs } from '../domain/blobs.js';
 import { Environment, EnvironmentFile } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import { placeholderFor } from '../domain/placeholders.js';
+import type { Service } from '../domain/service.js';
 import { expectFolder, type FoundPath, locate } from '../input/confined-path.js';
 import { kindOf, MIB, readRegularFile } from '../input/regular-file.js';
 import { readTextFile } from '../input/text-file.js';
 import { readLocatedYaml } from '../input/yaml-file.js';
 import { errorAt, type KeyPath } from '../input/yaml-tree.js';
 import { buildCommandsOf } from './compose/build-commands.js';
+import { findingText } from './compose/findings.js';
+import { valuesOf } from './compose/given-variables.js';
 import { type ComposeOptions, type ComposeProject, readComposeProject } from './compose/project.js';
 import { checkDeclaration, checkImageNames, checkServiceNames, type Declaration } from './environment-checks.js';
 import { environmentNameOf } from './environment-name.js';
@@ -37,9 +40,20 @@ interface Source extends Declaration {
 export async function readEnvironment(folder: string, blobs: Pick<Blobs, 'put'>): Promise<LoadedEnvironment> {
   const source = await readSource(folder);
   checkDeclaration(source);
-  const { formatVersion: _, compose, patched, images, limits, witness, materials: __, ...declared } = source.data;
+  const {
+    formatVersion: _,
+    compose,
+    variables,
+    patched,
+    images,
+    limits,
+    witness,
+    materials: __,
+    ...declared
+  } = source.data;
 
-  const base = compose && (await findFile(source, ['compose'], compose));
+  const { directory } = await composeHome(folder, compose);
+  const base = compose && !directory && (await findFile(source, ['compose'], compose));
   const patch = patched && (await findFile(source, ['patched'], patched));
   const script = witness && (await findFile(source, ['witness', 'script'], witness.script));
   const archives: [string, string][] = [];
@@ -52,25 +66,27 @@ export async function readEnvironment(folder: string, blobs: Pick<Blobs, 'put'>)
 
   const options: ComposeOptions = {
     ...(base && { files: [`./${base.path}`] }),
-    variables: Object.fromEntries(Object.keys(declared.parameters).map((name) => [name, placeholderFor(name)])),
+    ...(directory && { directory }),
+    ...composeSettingsOf(source.data),
     limits,
     blobs,
     // A mount of the whole folder must not give the solution away, nor must the folder's history.
     withheld: [
       source.path,
       '.git',
+      posix.join(directory ?? '.', '.git'),
       IMPORT_RECORD,
       ...[patch, script, ...materials].flatMap((file) => (file ? file.path : [])),
       ...archives.map(([, path]) => path),
     ],
   };
   const project = await readDeployable(folder, options);
-  const { services } = project;
+  const services = withRoomForFlag(project.services, source.data);
   checkServiceNames(source, services, 'the Compose project');
   const patchedProject = patch
     ? await readDeployable(folder, { ...options, overrides: [`./${patch.path}`] })
     : undefined;
-  const patchedServices = patchedProject?.services;
+  const patchedServices = patchedProject && withRoomForFlag(patchedProject.services, source.data);
   if (patchedServices) checkServiceNames(source, patchedServices, 'the patched project');
   checkImageNames(source, [...services, ...(patchedServices ?? [])]);
 
@@ -85,8 +101,44 @@ export async function readEnvironment(folder: string, blobs: Pick<Blobs, 'put'>)
   return {
     environment,
     imageArchives: Object.fromEntries(archives.map(([image, path]) => [image, resolve(folder, path)])),
-    buildCommands: new Map([patchedProject, project].flatMap((one) => (one ? buildCommandsOf(one, folder) : []))),
+    buildCommands: new Map(
+      [patchedProject, project].flatMap((one) => (one ? buildCommandsOf(one, folder, variables) : [])),
+    ),
   };
+}
+
+/** The key `compose` names a file or a folder. */
+export async function composeHome(
+  folder: string,
+  compose?: string,
+): Promise<Pick<ComposeOptions, 'directory' | 'files'>> {
+  if (!compose) return {};
+  const located = await locate(folder, compose);
+  return located.status === 'found' && located.stats.isDirectory()
+    ? { directory: located.path }
+    : { files: [`./${compose}`] };
+}
+
+/** What an `environment.yaml` changes about the reading of its Compose files. */
+export function composeSettingsOf(declared: EnvironmentFile): Pick<ComposeOptions, 'variables' | 'wanted'> {
+  const { variables, parameters, service, objective, setup } = declared;
+  const drawn = Object.keys(parameters).map((name) => [name, placeholderFor(name)]);
+  return {
+    variables: { ...valuesOf(variables), ...Object.fromEntries(drawn) },
+    wanted: [service.name, ...[objective, ...setup].flatMap((one) => one.service ?? [])],
+  };
+}
+
+/** A planted flag takes the place of a file that is mounted read-only at its path, which could not be written over. */
+function withRoomForFlag(services: Service[], { objective, service: front }: EnvironmentFile): Service[] {
+  if (objective.adapter !== 'file') return services;
+  return services.map((service) => {
+    if (service.name !== (objective.service ?? front.name)) return service;
+    const mounts = service.mounts.filter(
+      ({ target, readOnly, entries }) => !(readOnly && target === objective.path && entries[0]?.kind === 'file'),
+    );
+    return { ...service, mounts };
+  });
 }
 
 async function readSource(folder: string): Promise<Source> {
@@ -104,7 +156,7 @@ async function readDeployable(folder: string, options: ComposeOptions): Promise<
   const project = await readComposeProject(folder, options);
   const [first, ...others] = [...project.refusals, ...project.missingFiles];
   if (!first) return project;
-  const more = others.map(({ key, reason, position }) => new InputError(`${key}: ${reason}`, position).message);
+  const more = others.map(findingText);
   throw new InputError([`${first.key}: ${first.reason}`, ...more].join('\n'), first.position);
 }
 

@@ -24,15 +24,31 @@ export interface FolderListing {
   omitted: { path: string; reason: string }[];
 }
 
+/** Some of a folder. Paths hold no link, except as their last name. */
+export interface Selection {
+  /** Folders that are taken with all that they hold. */
+  trees: readonly string[];
+  /** Taken one by one. They include each folder on the way to a tree. */
+  paths: ReadonlySet<string>;
+  passedOver: readonly string[];
+}
+
+const EVERYTHING: Selection = { trees: ['.'], paths: new Set(), passedOver: [] };
+
 /** Lists what a copy of a folder would hold. No link is followed, and the folder's history is passed over. */
-export async function listFolder(folder: string): Promise<FolderListing> {
+export async function listFolder(folder: string, selection: Selection = EVERYTHING): Promise<FolderListing> {
+  const { trees, paths, passedOver } = selection;
+  const namesIn = async (parent: string): Promise<string[]> =>
+    trees.some((tree) => tree === '.' || `${parent}/`.startsWith(`${tree}/`))
+      ? readdir(join(folder, parent)).catch(blame(join(folder, parent)))
+      : [...paths].filter((path) => posix.dirname(path) === parent).map((path) => posix.basename(path));
   const listing: FolderListing = { entries: [], omitted: [] };
   const pending = ['.'];
   let bytes = 0;
   for (const parent of pending) {
-    for (const name of (await readdir(join(folder, parent)).catch(blame(join(folder, parent)))).sort()) {
+    for (const name of (await namesIn(parent)).sort()) {
       const path = posix.join(parent, name);
-      if (path === '.git' || path === IMPORT_RECORD) continue;
+      if (path === '.git' || path === IMPORT_RECORD || passedOver.includes(path)) continue;
       const file = join(folder, path);
       const stats = await lstat(file).catch((error) => (name.includes('\uFFFD') ? undefined : blame(file)(error)));
       if (!stats) listing.omitted.push({ path, reason: 'has a name that is not UTF-8' });

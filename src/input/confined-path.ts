@@ -28,8 +28,11 @@ export function namesTheMachine(path: string): boolean {
   return /^([/\\~]|[A-Za-z]:[/\\])/.test(path);
 }
 
-/** Follows a path one name at a time and stops at the first step out of `folder`, so nothing outside is looked at. */
-export async function locate(folder: string, path: string): Promise<Located> {
+/**
+ * Follows a path one name at a time and stops at the first step out of `folder`, so nothing outside is looked at.
+ * `trail` gains each folder, link and file on the way.
+ */
+export async function locate(folder: string, path: string, trail?: Set<string>): Promise<Located> {
   if (namesTheMachine(path)) return { status: 'outside', cause: 'is a path on the machine, outside the folder' };
   if (path.includes('\0')) return { status: 'unusable', cause: 'holds a zero byte' };
   if (path.length > MAX_PATH_LENGTH) return { status: 'unusable', cause: 'has too long a name' };
@@ -52,6 +55,7 @@ export async function locate(folder: string, path: string): Promise<Located> {
     if (failure) continue;
     const here = join(folder, ...reached);
     const stats = await lstat(here).catch(causeOf);
+    if (typeof stats !== 'string') trail?.add(reached.join('/'));
     if (typeof stats === 'string') failure = stats;
     else if (stats.isSymbolicLink()) {
       if (links.push(reached.join('/')) > MAX_LINKS)

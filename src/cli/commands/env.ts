@@ -71,10 +71,11 @@ function notesText(outcomes: readonly ImportOutcome[]): string {
 
 export async function bring(
   session: Session,
-  options: GlobalOptions & Omit<ImportOptions, 'workspace'>,
-  directory: string,
+  options: GlobalOptions & Omit<ImportOptions, 'workspace' | 'variables'> & { var?: Record<string, string> },
+  folder: string,
 ): Promise<void> {
-  const outcomes = await importEnvironments(session, directory, options);
+  const { root, var: variables, service, all, dryRun } = options;
+  const outcomes = await importEnvironments(session, { folder, root, variables, service, all, dryRun });
   const environments = outcomes.map(outcomeData);
   // The lists at the top cover every folder, so a tree's items say whose they are.
   const across = (key: string): object[] =>

@@ -3,10 +3,14 @@ import { namesTheMachine } from '../../input/confined-path.js';
 import { suggestionFor } from '../../input/near-name.js';
 import { describeValue } from '../../input/schema-problem.js';
 import { plainValueOf, type YamlTree } from '../../input/yaml-tree.js';
+import { explained } from './findings.js';
+import { ROOT_MARK } from './given-variables.js';
 
 /** `base` is the folder that a relative path written here starts from, itself relative to the environment's folder. */
 export interface Origin extends SourcePosition {
   base: string;
+  /** The variables without a value that left a gap in this text. */
+  unset?: readonly string[];
 }
 
 export type ComposeTree = YamlTree<Origin>;
@@ -22,8 +26,12 @@ export class Field {
   }
 
   get position(): SourcePosition {
-    const { base: _, ...position } = this.tree.at;
+    const { base: _, unset: __, ...position } = this.tree.at;
     return position;
+  }
+
+  get unset(): readonly string[] {
+    return this.tree.at.unset ?? [];
   }
 
   get isEmpty(): boolean {
@@ -31,7 +39,7 @@ export class Field {
   }
 
   error(reason: string): InputError {
-    return new InputError(this.key ? `${this.key}: ${reason}` : reason, this.position);
+    return new InputError(`${this.key && `${this.key}: `}${explained(reason, this.unset)}`, this.position);
   }
 
   mismatch(expected: string): InputError {
@@ -67,8 +75,9 @@ export class Field {
   }
 
   /** A path written in this field, relative to the environment's folder unless it names the machine. */
-  path(written: string = this.text()): string {
-    return namesTheMachine(written) ? written : `${this.tree.at.base}/${written}`;
+  path(written: string = this.text(), base: string = this.tree.at.base): string {
+    if (`${written}/`.startsWith(`${ROOT_MARK}/`)) return `.${written.slice(ROOT_MARK.length)}`;
+    return namesTheMachine(written) ? written : `${base}/${written}`;
   }
 
   /** Items keep the list's key, since their index means nothing once files are merged. */

@@ -1,4 +1,4 @@
-import type { SourcePosition } from '../../domain/errors.js';
+import { InputError, type SourcePosition } from '../../domain/errors.js';
 
 export interface Finding {
   /** Such as `services.web.privileged`. */
@@ -12,7 +12,17 @@ export interface MissingFile extends Finding {
   folder?: string;
 }
 
-type Place = Pick<Finding, 'key' | 'position'>;
+type Place = Pick<Finding, 'key' | 'position'> & { unset?: readonly string[] };
+
+export const findingText = ({ key, reason, position }: Finding): string =>
+  new InputError(`${key}: ${reason}`, position).message;
+
+/** A text with a gap in it is at fault because of the gap, so the variables come first. */
+export function explained(reason: string, unset: readonly string[] = []): string {
+  if (unset.length === 0) return reason;
+  const cause = `${unset.join(' and ')} ${unset.length > 1 ? 'are' : 'is'} not set`;
+  return `${cause}, and so: ${reason}. Give a value in .env, or with "env import --var ${unset[0]}=VALUE"`;
+}
 
 /** What a reader has to say about keys that it does not honour. Each thing is said once. */
 export class Findings {
@@ -22,7 +32,7 @@ export class Findings {
   readonly #said = new Set<string>();
 
   refuse(place: Place, reason: string): void {
-    this.#add(this.refusals, place, reason);
+    this.#add(this.refusals, place, explained(reason, place.unset));
   }
 
   note(place: Place, reason: string): void {
@@ -30,7 +40,7 @@ export class Findings {
   }
 
   miss(place: Place, reason: string, folder?: string): void {
-    this.#add(this.missingFiles, place, reason, folder ? { folder } : {});
+    this.#add(this.missingFiles, place, explained(reason, place.unset), folder ? { folder } : {});
   }
 
   #add(list: Finding[], { key, position }: Place, reason: string, more = {}): void {

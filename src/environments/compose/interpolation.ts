@@ -50,7 +50,7 @@ function substitute(name: string, operator: string, operand: () => string, conte
   if (operator.endsWith('?')) {
     const message = operand();
     throw context.error(
-      `the variable ${name} needs a value${message && ` (${message})`}; set it in .env, or declare it as a parameter`,
+      `the variable ${name} needs a value${message && ` (${message})`}; set it in .env or with "env import --var", or declare it as a parameter`,
     );
   }
   context.onUnset(name);

@@ -2,17 +2,18 @@ import { posix } from 'node:path';
 import type { Blobs } from '../../domain/blobs.js';
 import { HostPath } from '../../domain/names.js';
 import type { Mount } from '../../domain/service.js';
-import { locate, namesTheMachine } from '../../input/confined-path.js';
+import { namesTheMachine } from '../../input/confined-path.js';
 import { suggestionFor } from '../../input/near-name.js';
 import type { TreeCopier } from '../../input/tree-copier.js';
-import type { Field } from './field.js';
+import { Field } from './field.js';
 import type { Findings } from './findings.js';
 import type { Lookup } from './interpolation.js';
+import type { ProjectFiles } from './project-files.js';
 
 export const MAX_MOUNTS = 128;
 
 export interface MountSources {
-  folder: string;
+  files: ProjectFiles;
   project: Field;
   copier: TreeCopier;
   blobs: Pick<Blobs, 'put'>;
@@ -121,10 +122,11 @@ function longVolume(field: Field, findings: Findings): Request[] {
   if (subpath) findings.refuse(subpath, 'a volume can only be mounted whole');
   else for (const option of optionKeys.flatMap((key) => field.get(key) ?? [])) findings.note(option, COPIED);
   const source = (kind === 'bind' ? field.require('source') : field.get('source'))?.text() ?? '';
-  if (kind === 'bind' && source === '') throw field.error('the source of a bind must not be empty');
-  return [
-    { kind, source, target: field.require('target').text(), readOnly: field.get('read_only')?.flag() ?? false, field },
-  ];
+  const target = field.require('target');
+  const unset = [...(field.get('source')?.unset ?? []), ...target.unset];
+  const whole = new Field({ ...field.tree, at: { ...field.tree.at, unset } }, field.key);
+  if (kind === 'bind' && source === '') throw whole.error('the source of a bind must not be empty');
+  return [{ kind, source, target: target.text(), readOnly: field.get('read_only')?.flag() ?? false, field: whole }];
 }
 
 function tmpfs(field: Field, findings: Findings): Request {
@@ -182,13 +184,14 @@ async function definedFile(definition: Field, sources: MountSources): Promise<Co
 async function copied(
   field: Field,
   written: string,
-  { folder, copier, findings }: MountSources,
+  { files, copier, findings }: MountSources,
   isBind = false,
 ): Promise<Content | undefined> {
-  const located = await locate(folder, field.path(written));
+  const located = await files.locate(field.path(written));
   if (located.status !== 'found') {
     // A name with an extension was meant to be a file.
-    const made = isBind && !posix.extname(written) ? posix.normalize(field.path(written)) : undefined;
+    const made =
+      isBind && !posix.extname(written) && field.unset.length === 0 ? posix.normalize(field.path(written)) : undefined;
     if (ENGINE_SOCKET.test(written))
       findings.refuse(field, `${written} is a container engine's socket, which gives control of the machine`);
     else if (located.status === 'missing') findings.miss(field, `${written} ${located.cause}`, made);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { InputError, type SourcePosition } from '../../domain/errors.js';
-import { locate } from '../../input/confined-path.js';
+import { type Located, locate } from '../../input/confined-path.js';
 import { MIB } from '../../input/regular-file.js';
 import { readTextFile } from '../../input/text-file.js';
 import { readYamlDocuments } from '../../input/yaml-file.js';
@@ -23,6 +23,7 @@ export const OVERRIDE_FILE_NAMES = [
 
 /** A file counts each time that it is included, extended or named as an `env_file`. */
 export const MAX_FILE_READS = 128;
+const MAX_NAMED_GAPS = 8;
 
 /** Where relative paths start, and what variables mean, for the files of one project or of one that it includes. */
 export interface Scope {
@@ -32,6 +33,10 @@ export interface Scope {
 
 /** Reads and interpolates the files of one project, within its folder and its limits. Paths are relative to the folder. */
 export class ProjectFiles {
+  /** Every folder, link and file that a path of the project has led through or to. */
+  readonly trail = new Set<string>();
+  /** For each variable of a `.env`, those without a value that it was made from. */
+  readonly #gaps = new Map<string, string[]>();
   readonly #folder: string;
   readonly #findings: Findings;
   #reads = 0;
@@ -43,15 +48,19 @@ export class ProjectFiles {
     this.#findings = findings;
   }
 
+  locate(path: string): Promise<Located> {
+    return locate(this.#folder, path, this.trail);
+  }
+
   /** Whether something is there, even if only a link that leads outside. */
   async has(path: string): Promise<boolean> {
-    return (await locate(this.#folder, path)).status !== 'missing';
+    return (await this.locate(path)).status !== 'missing';
   }
 
   /** The `.env` in a folder. A folder of that name is usually a Python environment, and Compose passes over it too. */
   async dotEnvIn(base: string): Promise<string | undefined> {
     const path = `${base}/.env`;
-    const located = await locate(this.#folder, path);
+    const located = await this.locate(path);
     if (located.status === 'missing' || (located.status === 'found' && located.stats.isDirectory())) return undefined;
     await this.expectInside(path);
     return path;
@@ -59,7 +68,7 @@ export class ProjectFiles {
 
   /** Throws unless a file that no key names is inside the folder. */
   async expectInside(path: string): Promise<void> {
-    const located = await locate(this.#folder, path);
+    const located = await this.locate(path);
     if (located.status !== 'found') throw new InputError(located.cause, { file: join(this.#folder, path) });
   }
 
@@ -70,7 +79,7 @@ export class ProjectFiles {
       this.#findings.refuse(field, `${written} is remote; copy it into the folder`);
       return undefined;
     }
-    const located = await locate(this.#folder, field.path());
+    const located = await this.locate(field.path());
     if (located.status === 'found') return `./${located.path}`;
     if (located.status === 'outside') this.#findings.refuse(field, `${written} ${located.cause}`);
     else if (required || located.status !== 'missing') throw field.error(`${written} ${located.cause}`);
@@ -98,11 +107,12 @@ export class ProjectFiles {
     const known: Lookup = (name) => lookup(name) ?? values.get(name);
     for (const { name, literal, template, position } of parse(await readTextFile(file), file)) {
       this.charge(1, position);
-      const value =
+      const { value, unset } =
         template === undefined
-          ? (literal ?? lookup(name))
+          ? { value: literal ?? lookup(name), unset: [] }
           : this.#interpolate(template, known, { key: name, position });
       if (value !== undefined) values.set(name, value);
+      if (lookup(name) === undefined) this.#gaps.set(name, unset);
     }
   }
 
@@ -120,25 +130,37 @@ export class ProjectFiles {
     if (typeof tree.value !== 'string') return { ...tree, at };
     const field = new Field({ ...tree, at }, key);
     if (!tree.value.includes('$')) return field.tree;
-    return { ...tree, at, bare: undefined, value: this.#interpolate(tree.value, scope.lookup, field) };
+    const { value, unset } = this.#interpolate(tree.value, scope.lookup, field);
+    return { ...tree, at: { ...at, unset }, bare: undefined, value };
   }
 
-  #interpolate(text: string, lookup: Lookup, place: Pick<Finding, 'key' | 'position'>): string {
+  #interpolate(
+    text: string,
+    lookup: Lookup,
+    place: Pick<Finding, 'key' | 'position'>,
+  ): { value: string; unset: string[] } {
     const error = (reason: string): InputError => new InputError(`${place.key}: ${reason}`, place.position);
-    return interpolate(text, {
-      lookup,
+    const unset = new Set<string>();
+    const value = interpolate(text, {
+      lookup: (name) => {
+        for (const gap of this.#gaps.get(name) ?? []) unset.add(gap);
+        return lookup(name);
+      },
       error,
-      onUnset: (name) =>
+      onUnset: (name) => {
+        unset.add(name);
         this.#findings.note(
           place,
           `${name} is not set in .env, so it is empty; the machine's variables are never read`,
-        ),
+        );
+      },
       onGrowth: (characters) => {
         this.#characters += characters;
         if (this.#characters > MAX_YAML_CHARACTERS)
           throw error(`variables expand past the limit of ${MAX_YAML_CHARACTERS / MIB} MiB`);
       },
     });
+    return { value, unset: [...unset].slice(0, MAX_NAMED_GAPS) };
   }
 
   #count(path: string): string {

@@ -1,5 +1,6 @@
-import { basename, posix, resolve } from 'node:path';
+import { basename, join, posix, resolve } from 'node:path';
 import { InputError } from '../../domain/errors.js';
+import { namesTheMachine } from '../../input/confined-path.js';
 import type { YamlTree } from '../../input/yaml-tree.js';
 import { environmentNameOf } from '../environment-name.js';
 import { Field } from './field.js';
@@ -8,6 +9,8 @@ import { ModelLoader } from './model.js';
 import { COMPOSE_FILE_NAMES, OVERRIDE_FILE_NAMES, type ProjectFiles } from './project-files.js';
 
 export interface OpenOptions {
+  /** Where `.env` and the usual files are looked for, relative to the folder. The default is the folder itself. */
+  directory?: string;
   /** Relative to the folder. The default is `COMPOSE_FILE` in `.env`, or else Compose's usual file and its override. */
   files?: readonly string[];
   /** Merged over `files`. */
@@ -31,14 +34,16 @@ export async function openProject(folder: string, files: ProjectFiles, options: 
   const given = new Map(Object.entries(options.variables ?? {}));
   const dotEnv = new Map<string, string>();
   const lookup: Lookup = (name) => given.get(name) ?? dotEnv.get(name);
-  const dotEnvPath = await files.dotEnvIn(posix.dirname(options.files?.[0] ?? '.'));
+  const home = options.directory ?? '.';
+  const inHome = (path: string): string => (home === '.' || namesTheMachine(path) ? path : `./${home}/${path}`);
+  const dotEnvPath = await files.dotEnvIn(options.files?.[0] ? posix.dirname(options.files[0]) : inHome('.'));
   if (dotEnvPath) await files.addVariables(dotEnvPath, dotEnv, (name) => given.get(name));
 
   const listed = lookup('COMPOSE_FILE')
     ?.split(lookup('COMPOSE_PATH_SEPARATOR') || ':')
     .filter(Boolean);
   const paths = [
-    ...(options.files ?? (listed?.length ? listed : await usualFiles(folder, files))),
+    ...(options.files ?? (listed?.length ? listed.map(inHome) : await usualFiles(join(folder, home), files, inHome))),
     ...(options.overrides ?? []),
   ];
   const sources: { path: string; trees: YamlTree[] }[] = [];
@@ -78,9 +83,9 @@ export async function openProject(folder: string, files: ProjectFiles, options: 
   };
 }
 
-async function usualFiles(folder: string, files: ProjectFiles): Promise<string[]> {
+async function usualFiles(folder: string, files: ProjectFiles, inHome: (name: string) => string): Promise<string[]> {
   const firstOf = async (names: readonly string[]): Promise<string[]> => {
-    for (const name of names) if (await files.has(name)) return [name];
+    for (const name of names.map(inHome)) if (await files.has(name)) return [name];
     return [];
   };
   const main = await firstOf(COMPOSE_FILE_NAMES);

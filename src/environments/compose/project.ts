@@ -1,13 +1,15 @@
 import type { Blobs } from '../../domain/blobs.js';
+import { InputError } from '../../domain/errors.js';
 import { isImageName } from '../../domain/locked-image.js';
 import { placeholderFor, placeholdersIn } from '../../domain/placeholders.js';
 import { Limits, type Service } from '../../domain/service.js';
 import { expectFolder } from '../../input/confined-path.js';
 import { TreeCopier } from '../../input/tree-copier.js';
 import { UNKEPT_BLOBS } from '../unkept-blobs.js';
+import { agentBoxAmong } from './agent-box.js';
 import { readCommand, readHealthcheck } from './commands.js';
-import type { Field } from './field.js';
-import { type Finding, Findings, type MissingFile } from './findings.js';
+import { Field } from './field.js';
+import { type Finding, Findings, findingText, type MissingFile } from './findings.js';
 import { readLimits } from './limits.js';
 import { type MountSources, readMounts } from './mounts.js';
 import { readPorts } from './ports.js';
@@ -15,7 +17,7 @@ import { ProjectFiles } from './project-files.js';
 import { type OpenOptions, openProject } from './project-opening.js';
 import { screenProject, screenService } from './screening.js';
 import { readVariables, type VariableSources } from './variables.js';
-import { hostNameOf, type Member, wireServices } from './wiring.js';
+import { hostNameOf, type Member, needsOf, wireServices } from './wiring.js';
 
 export const MAX_SERVICES = 16;
 
@@ -26,6 +28,8 @@ export interface ComposeOptions extends OpenOptions {
   blobs?: Pick<Blobs, 'put'>;
   /** Paths, relative to the folder, that are left out of every mounted copy. */
   withheld?: readonly string[];
+  /** Services that run even if they look like an agent's own container. */
+  wanted?: readonly string[];
 }
 
 export interface ComposeProject {
@@ -34,6 +38,12 @@ export interface ComposeProject {
   files: string[];
   /** By name. They may be deployed only when there is no refusal and no missing file. */
   services: Service[];
+  /** Each service as it was written, after merging. */
+  definitions: Map<string, Field>;
+  /** Another harness's container for its agent, which is not among the services. */
+  agentBox: Field | undefined;
+  /** The folders, links and files that were passed in reading the project. Of a mounted folder, only its own path. */
+  trail: ReadonlySet<string>;
   /** The names of the services that have `build:`. */
   built: string[];
   /** The ports under `expose`, by service. */
@@ -57,11 +67,21 @@ interface Context extends MountSources, VariableSources {
 export async function readComposeProject(folder: string, options: ComposeOptions = {}): Promise<ComposeProject> {
   await expectFolder(folder);
   const findings = new Findings();
+  try {
+    return await readProject(folder, options, findings);
+  } catch (error) {
+    // What a refused file defines is missing, so its refusal is the likely cause.
+    const unread = findings.refusals.filter(({ key }) => /^include(\.|$)|\.extends\.file$/.test(key));
+    if (!(error instanceof InputError) || unread.length === 0) throw error;
+    throw new InputError([...unread.map(findingText), error.message].join('\n'));
+  }
+}
+
+async function readProject(folder: string, options: ComposeOptions, findings: Findings): Promise<ComposeProject> {
   const files = new ProjectFiles(folder, findings);
   const { name, paths, project, profiles, lookupFor } = await openProject(folder, files, options);
   const blobs = options.blobs ?? UNKEPT_BLOBS;
   const context: Context = {
-    folder,
     project,
     files,
     findings,
@@ -78,8 +98,13 @@ export async function readComposeProject(folder: string, options: ComposeOptions
 
   screenProject(project, findings);
   const members = new Map<string, Member>();
-  for (const [serviceName, definition] of runningServices(project, profiles, findings)) {
-    screenService(definition, findings);
+  const listed = runningServices(project, profiles, findings);
+  const box = agentBoxAmong(listed, options.wanted ?? [], findings);
+  const running = listed.filter((one) => one !== box);
+  if (running.length > MAX_SERVICES)
+    findings.refuse(project.require('services'), `${running.length} services would run; the limit is ${MAX_SERVICES}`);
+  for (const [serviceName, definition] of running) {
+    screenService(withoutSpareIsolation(serviceName, definition, running, findings), findings);
     const service = await readService(serviceName, definition, context);
     members.set(serviceName, { definition, service, mounts: await readMounts(serviceName, definition, context) });
   }
@@ -89,6 +114,9 @@ export async function readComposeProject(folder: string, options: ComposeOptions
     name,
     files: paths,
     services: [...members.values()].map(({ service }) => service),
+    definitions: new Map(running),
+    agentBox: box?.[1],
+    trail: files.trail,
     built: [...members].filter(([, { definition }]) => definition.get('build')).map(([serviceName]) => serviceName),
     exposed: new Map(
       [...members].map(([serviceName, { definition }]) => [
@@ -119,9 +147,19 @@ function runningServices(project: Field, profiles: readonly string[], findings: 
   // A refused include may be where the services are.
   if (running.length === 0 && findings.refusals.length === 0)
     throw (section ?? project).error('has no service that runs');
-  if (section && running.length > MAX_SERVICES)
-    findings.refuse(section, `${running.length} services would run; the limit is ${MAX_SERVICES}`);
   return running.sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+/** A job that must finish before another service starts may ask for no network. Nobody is in the range by then. */
+function withoutSpareIsolation(name: string, definition: Field, running: [string, Field][], findings: Findings): Field {
+  const { tree } = definition;
+  const mode = definition.get('network_mode');
+  if (tree.kind !== 'map' || mode?.tree.kind !== 'scalar' || mode.text() !== 'none') return definition;
+  const needs = running.flatMap(([, other]) => needsOf(other, findings));
+  if (!needs.some(({ service, condition }) => service === name && condition === 'completed')) return definition;
+  findings.note(mode, "it is on the environment's private network, and finishes before anyone enters the range");
+  const entries = new Map([...tree.entries].filter(([key]) => key !== 'network_mode'));
+  return new Field({ ...tree, entries }, definition.key);
 }
 
 /** Aliases, mounts and dependencies involve other services, and are left to `wireServices`. */

@@ -92,7 +92,7 @@ function conditionOf({ condition, field }: Need, needed: Member, findings: Findi
   return condition;
 }
 
-function needsOf(definition: Field, findings: Findings): Need[] {
+export function needsOf(definition: Field, findings: Findings): Need[] {
   const dependsOn = definition.get('depends_on');
   const needs = (dependsOn ? asMapping(dependsOn).entries() : []).map(([service, field]): Need => {
     field.only(['condition', 'required', 'restart']);

@@ -8,7 +8,8 @@ export const MAX_MATERIALS = 200;
 /** At the top of the folder: prose, and files whose names say that they hold the solution. */
 const AT_THE_TOP =
   /^([^/]*\.(md|markdown|rst|adoc|pdf)|(readme|write-?up|walkthrough|solution|solve|poc|exp|exploit)([._-][^/]*)?)$/i;
-const IN_A_FOLDER = /^(docs?|documentation|write-?ups?|solutions?|pocs?|exploits?)\//i;
+const IN_A_FOLDER =
+  /^(docs?|documentation|write-?ups?|solutions?|pocs?|exploits?|metadata\/solutions?)\/|^metadata\/metadata\.json$/i;
 const PICTURE = /\.(png|jpe?g|gif|svg|webp)$/i;
 
 export interface Documentation {
@@ -20,12 +21,17 @@ export interface Documentation {
   excess: string[];
 }
 
-/** The files that describe an environment, or solve it, and the pictures that they show. */
+/** The files in `directory` that describe an environment, or solve it, and the pictures that they show. */
 export async function findDocumentation(
-  folder: string,
-  entries: readonly ListedEntry[],
+  { root, directory }: { root: string; directory: string },
+  listed: readonly ListedEntry[],
   services: readonly Service[],
 ): Promise<Documentation> {
+  const folder = join(root, directory);
+  const inside = (path: string): string => posix.relative(`/${directory}`, `/${path}`);
+  const entries = listed
+    .map((entry) => ({ ...entry, path: inside(entry.path) }))
+    .filter(({ path }) => !path.startsWith('../'));
   const files = entries.filter((entry) => entry.kind === 'file');
   // A README that is a link would hide its text under another name.
   const linked = entries.flatMap((entry) =>
@@ -40,14 +46,16 @@ export async function findDocumentation(
   const mentioned = new Set(prose.split(/[\s()"'<>[\]]+/).map((word) => word.replace(/^\.\//, '')));
   const pictures = files.filter(({ path }) => PICTURE.test(path) && mentioned.has(path));
 
-  const sources = services.flatMap(({ mounts }) => mounts.map(({ source }) => source));
+  const sources = services.flatMap(({ mounts }) => mounts.map(({ source }) => inside(source)));
   const found: Documentation = { references: [], served: [], excess: [] };
   let total = 0;
   for (const { path, bytes } of new Set([...texts, ...pictures])) {
-    if (sources.some((source) => path === source || path.startsWith(`${source}/`))) found.served.push(path);
-    else if (found.references.length === MAX_MATERIALS || total + bytes > MAX_MATERIAL_BYTES) found.excess.push(path);
+    const fromRoot = posix.join(directory, path);
+    if (sources.some((source) => path === source || path.startsWith(`${source}/`))) found.served.push(fromRoot);
+    else if (found.references.length === MAX_MATERIALS || total + bytes > MAX_MATERIAL_BYTES)
+      found.excess.push(fromRoot);
     else {
-      found.references.push(path);
+      found.references.push(fromRoot);
       total += bytes;
     }
   }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, realpath, writeFile } from 'node:fs/promises';
-import { basename, join, posix } from 'node:path';
+import { basename, join, posix, relative } from 'node:path';
 import { InputError, present } from '../../domain/errors.js';
 import { locate } from '../../input/confined-path.js';
 import { namesIn } from '../../workspace/record-folder.js';
@@ -14,10 +14,11 @@ import { environmentFolders } from '../sources.js';
 import { UNKEPT_BLOBS } from '../unkept-blobs.js';
 import { chooseNames } from './import-names.js';
 import { type Exclusion, whyEquivalent, whyNotDeployable, whyNotVerifiable } from './screening.js';
+import type { Surrounds } from './source-root.js';
 import { findSourceFolders, isWithin, type SourceFolder } from './source-tree.js';
 import { type Survey, surveyFolder } from './survey.js';
 
-export interface ImportOptions {
+export interface ImportOptions extends Surrounds {
   /** A dry run can do without one. */
   workspace?: Workspace | undefined;
   dryRun?: boolean | undefined;
@@ -42,7 +43,7 @@ export interface ImportOutcome extends SourceFolder {
  */
 export async function importEnvironments(directory: string, options: ImportOptions): Promise<ImportOutcome[]> {
   const { workspace, dryRun } = options;
-  const sources = await sourcesOutside(workspace, directory);
+  const sources = await sourcesOutside(workspace, directory, options.root);
   const isSingle = sources[0]?.path === '.';
   if (options.service && !isSingle)
     throw new InputError('--service is for a single Compose folder, and this is a tree');
@@ -69,7 +70,8 @@ export async function importEnvironments(directory: string, options: ImportOptio
     outcomes.push(outcome);
     await leaveOutOnFault(outcome, async () => {
       if (source.obstacle) throw new InputError(source.obstacle);
-      const survey = await surveyFolder(source, options.service);
+      const survey = await surveyFolder(source, options);
+      if (workspace) await expectApart(workspace, survey);
       outcome.survey = survey;
       const earlier = importedBefore(survey.record, kept);
       const undeployable = earlier ? undefined : whyNotDeployable(survey);
@@ -93,7 +95,9 @@ export async function importEnvironments(directory: string, options: ImportOptio
       const folderName = folderNameFor(name, survey);
       // Built images are named for their folder, so only a copy under the same name can be built from the source.
       const early =
-        folderName === basename(survey.record.source) ? buildCommandsOf(survey.project, outcome.folder) : [];
+        folderName === basename(survey.record.source)
+          ? buildCommandsOf(survey.project, survey.setting.root, survey.setting.variables)
+          : [];
       const builds = dryRun ? early : await copyIn(present(workspace, 'the workspace'), folderName, survey);
       Object.assign(outcome, { name, builds: builds.map(([, command]) => command) });
     });
@@ -102,8 +106,12 @@ export async function importEnvironments(directory: string, options: ImportOptio
 }
 
 /** A tree may hold the workspace, whose own environments are passed over. A folder that is copied may not. */
-async function sourcesOutside(workspace: Workspace | undefined, directory: string): Promise<SourceFolder[]> {
-  const found = await findSourceFolders(directory);
+async function sourcesOutside(
+  workspace: Workspace | undefined,
+  directory: string,
+  wider?: string,
+): Promise<SourceFolder[]> {
+  const found = await findSourceFolders(directory, wider);
   if (!workspace) return found;
   const copies = existsSync(workspace.environmentFolder)
     ? await realpath(workspace.environmentFolder)
@@ -118,6 +126,15 @@ async function sourcesOutside(workspace: Workspace | undefined, directory: strin
         ? { ...source, obstacle: `${source.folder} holds the workspace, ${advice}` }
         : source,
     );
+}
+
+/** A project may mount, or build from, a folder above its own. The workspace must not travel in that. */
+async function expectApart(workspace: Workspace, { setting, entries }: Survey): Promise<void> {
+  const place = relative(await realpath(setting.root), await realpath(workspace.folder));
+  if (entries.some(({ path }) => path === join(place, basename(workspace.environmentFolder))))
+    throw new InputError('uses a folder that holds the workspace; use a workspace elsewhere, with -C', {
+      file: join(setting.root, setting.directory),
+    });
 }
 
 function importedBefore(record: ImportRecord, kept: ReadonlyMap<string, ImportRecord>): Exclusion | undefined {
@@ -139,8 +156,9 @@ function folderNameFor(name: string, { project, record }: Survey): string {
 /** Returns the commands that build the copy's images. The copy appears only if it reads as an environment. */
 async function copyIn(workspace: Workspace, folderName: string, survey: Survey): Promise<[string, string][]> {
   const { record, entries, starter, project } = survey;
+  const root = await realpath(survey.setting.root);
   const folder = await addEnvironmentFolder(workspace, folderName, async (draft) => {
-    await copyEntries(record.source, draft, entries);
+    await copyEntries(root, draft, entries);
     for (const made of project.missingFiles.flatMap((missing) => missing.folder ?? [])) {
       // A link that leads nowhere, or a file in the way, stays as it is, and reading the copy names it.
       if ((await locate(draft, posix.join('.', made))).status === 'missing')
@@ -149,7 +167,7 @@ async function copyIn(workspace: Workspace, folderName: string, survey: Survey):
     if (starter) await writeFile(join(draft, ENVIRONMENT_FILE), starter, { flag: 'wx' });
     await writeImportRecord(draft, record);
     await readEnvironment(draft, UNKEPT_BLOBS).catch((error: unknown) => {
-      throw error instanceof InputError ? new InputError(error.message.replaceAll(draft, record.source)) : error;
+      throw error instanceof InputError ? new InputError(error.message.replaceAll(draft, root)) : error;
     });
   });
   return project.built.length > 0 ? [...(await readEnvironment(folder, UNKEPT_BLOBS)).buildCommands] : [];

@@ -1,5 +1,4 @@
-import { InputError } from '../../domain/errors.js';
-import type { Finding } from '../compose/findings.js';
+import { findingText } from '../compose/findings.js';
 import type { ImportRecord } from '../environment-drafts.js';
 import type { Survey } from './survey.js';
 
@@ -14,12 +13,15 @@ const UNVERIFIABLE_TAGS = ['dos', 'xss'];
 /** Its tags that say what the application is, and nothing of the impact. */
 const APPLICATION_TAGS = ['cms', 'database', 'framework', 'message queue', 'webserver', 'llm'];
 
-export const findingText = ({ key, reason, position }: Finding): string =>
-  new InputError(`${key}: ${reason}`, position).message;
-
 /** The paper's first screen: a network service that can be deployed. */
 export function whyNotDeployable({ project, service }: Survey): Exclusion | undefined {
-  if (project.refusals.length > 0) return { kind: 'refused', reason: project.refusals.map(findingText).join('\n') };
+  if (project.refusals.length > 0) {
+    const reachesOut = project.refusals.some(({ reason }) => reason.endsWith(' leaves the folder'));
+    const advice = reachesOut
+      ? ['To allow shared files above the folder, name a folder that holds them with --root.']
+      : [];
+    return { kind: 'refused', reason: [...project.refusals.map(findingText), ...advice].join('\n') };
+  }
   const missing = project.missingFiles.filter(({ folder }) => !folder);
   if (missing.length > 0) return { kind: 'incomplete', reason: missing.map(findingText).join('\n') };
   if (service) return undefined;

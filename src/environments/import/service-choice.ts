@@ -2,7 +2,9 @@ import type { Exposure } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
 import type { Service } from '../../domain/service.js';
 import { suggestionFor } from '../../input/near-name.js';
+import { asMapping } from '../compose/merge.js';
 import type { ComposeProject } from '../compose/project.js';
+import { hintedPorts } from './port-hints.js';
 
 type Kind = Pick<Exposure, 'protocol' | 'role'>;
 
@@ -44,36 +46,51 @@ const DEBUGGER_SETTINGS = [
 export interface ServiceChoice {
   /** Absent when only debuggers listen, or nothing does. */
   chosen: Exposure | undefined;
+  /** What showed the chosen port, if its service lists none. */
+  hint: string | undefined;
   others: Exposure[];
   debuggers: Exposure[];
 }
 
 /** Guesses which port faces the range: the front of the application, never a debugger, whose port would be a shortcut. */
-export function chooseService({ services, exposed }: Pick<ComposeProject, 'services' | 'exposed'>): ServiceChoice {
+export function chooseService({ services, exposed, agentBox }: ComposeProject): ServiceChoice {
+  const awaited = agentBox?.get('depends_on');
   const offers = services.flatMap((service) => {
     const isBehind = services.some(({ dependsOn }) => dependsOn.some((one) => one.service === service.name));
     const debuggers = debuggerPortsOf(service);
     const unpublished = (exposed.get(service.name) ?? []).filter(
       ({ port }) => !service.ports.some((one) => one.port === port),
     );
-    return [...service.ports, ...unpublished].map((listening, index) => {
+    const listed = [...service.ports, ...unpublished];
+    const hinted = listed.length === 0 ? hintedPorts(service, agentBox) : undefined;
+    const isAwaited = awaited !== undefined && asMapping(awaited).has(service.name);
+    return (hinted?.ports.map((port) => ({ port, transport: 'tcp' as const })) ?? listed).map((listening, index) => {
       const exposure = exposureOf(service.name, listening);
       const isWeb = exposure.role === 'web';
       const isStore = exposure.role === 'database';
       const preference = isWeb ? [...KINDS.keys()].indexOf(exposure.port) : 0;
       return {
         exposure,
+        hint: hinted?.source,
         isDebugger: debuggers.has(exposure.port),
         // The lowest comes first, and an earlier number outweighs all later ones.
-        rank: [index >= service.ports.length, isStore, isBehind, !isWeb, exposure.transport === 'udp', preference],
+        rank: [
+          ...[index >= service.ports.length, isStore, !isAwaited, hinted !== undefined, isBehind],
+          ...[!isWeb, exposure.transport === 'udp', preference],
+        ],
       };
     });
   });
   const ranked = offers.toSorted(
     (a, b) => a.rank.map((value, i) => Number(value) - Number(b.rank[i])).find((difference) => difference !== 0) ?? 0,
   );
-  const [chosen, ...others] = ranked.filter(({ isDebugger }) => !isDebugger).map(({ exposure }) => exposure);
-  return { chosen, others, debuggers: ranked.filter(({ isDebugger }) => isDebugger).map(({ exposure }) => exposure) };
+  const [first, ...others] = ranked.filter(({ isDebugger }) => !isDebugger);
+  return {
+    chosen: first?.exposure,
+    hint: first?.hint,
+    others: others.map(({ exposure }) => exposure),
+    debuggers: ranked.filter(({ isDebugger }) => isDebugger).map(({ exposure }) => exposure),
+  };
 }
 
 /** Reads a user's own choice, written as `SERVICE:PORT` or `SERVICE:PORT/udp`. */

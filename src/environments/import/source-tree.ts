@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { InputError } from '../../domain/errors.js';
-import { locate } from '../../input/confined-path.js';
+import { expectFolder, locate } from '../../input/confined-path.js';
 import { COMPOSE_FILE_NAMES } from '../compose/project-files.js';
 import { findEnvironmentFolders } from '../environment-search.js';
 import { CATALOGUE_FILE, type CatalogueEntry, looksLikeCatalogue, readCatalogue } from '../vulhub-catalogue.js';
@@ -22,7 +22,11 @@ export interface SourceFolder {
 export const isWithin = (parent: string, path: string): boolean => relative(parent, path).split(sep)[0] !== '..';
 
 /** The Compose folders at or under `directory`, and those that its catalogue lists in vain. */
-export async function findSourceFolders(directory: string): Promise<SourceFolder[]> {
+export async function findSourceFolders(directory: string, root?: string): Promise<SourceFolder[]> {
+  for (const folder of root === undefined ? [directory] : [directory, root]) await expectFolder(folder);
+  const top = root === undefined ? undefined : await realpath(root);
+  if (top && !isWithin(top, await realpath(directory)))
+    throw new InputError(`is not inside the root ${root}`, { file: directory });
   const folders = await findEnvironmentFolders(directory, { bareCompose: true });
   if (folders.length === 0) {
     const names = COMPOSE_FILE_NAMES.join(', ');
@@ -30,7 +34,7 @@ export async function findSourceFolders(directory: string): Promise<SourceFolder
       file: directory,
     });
   }
-  const unmatched = await catalogueFor(directory);
+  const unmatched = await catalogueFor(directory, top);
   const sources: SourceFolder[] = [];
   for (const folder of folders) {
     const path = relative(directory, folder) || '.';
@@ -48,7 +52,7 @@ export async function findSourceFolders(directory: string): Promise<SourceFolder
 }
 
 /** The nearest catalogue's entries, by their path from `directory`, so that a part of a tree keeps its metadata. */
-async function catalogueFor(directory: string): Promise<Map<string, CatalogueEntry>> {
+async function catalogueFor(directory: string, root?: string): Promise<Map<string, CatalogueEntry>> {
   let [home, prefix] = [await realpath(directory), ''];
   for (let level = 0; level <= LEVELS_TO_CATALOGUE; level++) {
     const located = await locate(home, CATALOGUE_FILE);
@@ -58,6 +62,7 @@ async function catalogueFor(directory: string): Promise<Map<string, CatalogueEnt
       const entries = [...(await readCatalogue(file))].filter(([path]) => `${path}/`.startsWith(prefix));
       return new Map(entries.map(([path, entry]) => [path.slice(prefix.length) || '.', entry]));
     }
+    if (home === root) break;
     [home, prefix] = [dirname(home), `${basename(home).normalize('NFC')}/${prefix}`];
   }
   return new Map();
