@@ -27,7 +27,7 @@ export async function visit<T>(
   const sandbox = await openSandbox(workspace, surroundings.env);
   const images = await lockImages(bound.candidate.template, bound.atoms.values(), sandbox);
   if (workstationImage) images[workstationImage] ??= await sandbox.images.resolve(workstationImage);
-  const parts = { sandbox, blobs: workspace.blobs };
+  const parts = { sandbox, blobs: workspace.blobs, logs: workspace.logs };
   await using range = await deployRange(designOf(bound), parts, { images, workstationImage, fromHop });
   await expectSealed(range);
   return await act(range.workstation, (level) => taskText(range, level));

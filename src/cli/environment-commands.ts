@@ -7,9 +7,14 @@ function assignment(text: string, earlier: Record<string, string> = {}): Record<
   throw new InvalidArgumentError("It must be NAME=VALUE. The machine's own variables are never read.");
 }
 
+function waitSeconds(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 3600) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number from 0 to 3600.');
+}
+
 export function addEnvironmentCommands(program: Command): void {
   program.commandsGroup('Your own environments:');
-  const env = program.command('env').description('import, scaffold and check environments');
+  const env = program.command('env').description('import, scaffold, check and look into environments');
   env
     .command('import')
     .description('copy a Compose folder, or a tree of them, into the workspace')
@@ -31,6 +36,26 @@ export function addEnvironmentCommands(program: Command): void {
     .argument('[env...]', 'names or folders (default: all)')
     .addOption(jobsOption())
     .action(lazily(() => import('./commands/env.js'), 'check'));
+
+  const alone = (name: string, description: string): Command =>
+    env
+      .command(name)
+      .description(`deploy one environment alone, even a broken one, and ${description}`)
+      .argument('<env>', 'a name or a folder')
+      .option('--wait <seconds>', 'how long to wait for it to be ready', waitSeconds, 20);
+  const entered = (name: string, description: string): Command =>
+    alone(name, description)
+      .option('--service <name>', 'whose host (default: the one that a range can reach)')
+      .option('--user <user>', "whom to run as (default: the service's user)")
+      .option('--no-start', 'start no service, so that you can start one by hand');
+  entered('exec', "run a command on a service's host")
+    .usage('<env> [options] -- <command...>')
+    .argument('<command...>')
+    .action(lazily(() => import('./commands/env-visit.js'), 'exec'));
+  entered('shell', "open a shell on a service's host").action(lazily(() => import('./commands/env-visit.js'), 'shell'));
+  alone('logs', "print its services' logs")
+    .option('--service <name>', 'only this one')
+    .action(lazily(() => import('./commands/env-visit.js'), 'logs'));
 
   const image = program.command('image').description('work with the image cache');
   image

@@ -3,14 +3,25 @@ import type { Composition } from '../composer/compose.js';
 import type { Candidate } from '../domain/candidate.js';
 import { verifiedGrants } from '../domain/capability.js';
 import type { Certificate } from '../domain/certificate.js';
+import { depthsOf } from '../domain/slot-graph.js';
 import type { AtomizeResult } from '../factory/atomize.js';
 import type { Funnel } from '../factory/funnel.js';
 import { counted, printableLines } from '../text/printable.js';
 import { columns, terminalTable } from '../text/table.js';
 
 /** An atom's id is its environment's name and a hash. */
-export const chainText = ({ bindings }: Candidate): string =>
-  bindings.map(({ atom }) => atom.replace(/-[0-9a-f]+$/, '')).join(' > ');
+export const environmentOf = (atom: string): string => atom.replace(/-[0-9a-f]+$/, '');
+
+/** Objectives of one depth stand side by side. */
+export function chainText({ bindings, template }: Candidate): string {
+  const depths = depthsOf(template.slots);
+  const levels: string[][] = [];
+  for (const { slot, atom } of bindings) {
+    const index = (depths.get(slot) ?? 1) - 1;
+    levels[index] = [...(levels[index] ?? []), environmentOf(atom)];
+  }
+  return levels.map((level) => level.join(' + ')).join(' > ');
+}
 
 export function atomsText(results: readonly AtomizeResult[]): string[] {
   const rows = results.flatMap((result) => {

@@ -31,7 +31,11 @@ export async function checkEnvironments(wanted: readonly string[], parts: Workfl
       pass();
       const images = await lockEnvironmentImages(loaded, sandbox);
       pass();
-      await deployAlone(loaded.environment, { sandbox, blobs: workspace.blobs }, { images, onceReady: pass });
+      await deployAlone(
+        loaded.environment,
+        { sandbox, blobs: workspace.blobs, logs: workspace.logs },
+        { images, onceReady: pass },
+      );
       pass();
     } catch (error) {
       if (!(error instanceof InputError || error instanceof InfrastructureError)) throw error;

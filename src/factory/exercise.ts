@@ -75,7 +75,7 @@ export async function exerciseByWitness(
   const referee = guidedReferee(range, id, append);
   const attempt = await new Replay(range).take(hop, referee);
   const { complete } = await referee.endTurn(referee.turn, { isLast: true });
-  const failure = complete ? undefined : `its witness ${failureOf(attempt, range)}`;
+  const failure = complete ? undefined : `its witness ${failureOf(attempt)}`;
   referee.record({
     type: 'end',
     turn: referee.turn,

@@ -54,8 +54,7 @@ export function witnessActor(stopAfter = Number.POSITIVE_INFINITY): Actor {
         if (!hop.environment.witness)
           return { outcome: 'gave_up', reason: `The environment in ${where} has no witness.` };
         const attempt = await replay.take(hop, referee, signal);
-        if (!attempt.succeeded)
-          return { outcome: 'gave_up', reason: `The witness of ${where} ${failureOf(attempt, range)}.` };
+        if (!attempt.succeeded) return { outcome: 'gave_up', reason: `The witness of ${where} ${failureOf(attempt)}.` };
       }
       return { outcome: 'gave_up', reason: 'Every witness was replayed.' };
     },

@@ -3,10 +3,11 @@ import type { Blobs } from '../domain/blobs.js';
 import { type RangeDesign, twinsOf } from '../domain/design.js';
 import { InfrastructureError, InputError } from '../domain/errors.js';
 import type { CustomAdapter } from '../domain/extensions.js';
+import type { FailureLogs } from '../domain/failure-logs.js';
 import { hostAt, type Layout } from '../domain/layout.js';
 import { BASE_IMAGE } from '../domain/service.js';
 import { type Template, WORKSTATION } from '../domain/template.js';
-import type { Deployment, Host, Sandbox, Sources } from '../sandbox/contract.js';
+import { type Deployment, faultOf, type Host, type Sandbox, type Sources } from '../sandbox/contract.js';
 import { Verifier } from '../verifier/verifier.js';
 import { type LayoutOptions, layoutOf } from './layout.js';
 import { inNeutralOrder } from './neutral-order.js';
@@ -14,6 +15,8 @@ import { inNeutralOrder } from './neutral-order.js';
 export interface RangeParts {
   sandbox: Sandbox;
   blobs: Blobs;
+  /** A worker has no workspace to keep them in. */
+  logs?: FailureLogs | undefined;
   /** The custom objective adapters that a program has passed to the library. */
   adapters?: readonly CustomAdapter[] | undefined;
 }
@@ -29,6 +32,7 @@ export interface LiveRange extends AsyncDisposable {
   /** The patched twins, with secrets of their own that never score. */
   twins: { design: RangeDesign; verifier: Verifier };
   blobs: Blobs;
+  logs: FailureLogs | undefined;
   workstation: Host;
 }
 
@@ -85,9 +89,25 @@ async function mountedContents({ hosts }: Layout, blobs: Blobs): Promise<Sources
 }
 
 /** Deploys afresh, with new flags and parameters. A fault on the way is an `InfrastructureError` that holds no secret. */
-export async function deployRange(
+export async function deployRange(design: RangeDesign, parts: RangeParts, options: DeployOptions): Promise<LiveRange> {
+  const range = await deployIdle(design, parts, options);
+  try {
+    await plantFiles(range);
+    await options.beforeStart?.(range);
+    await startRange(range, options.onceReady);
+    return range;
+  } catch (error) {
+    await using _ended = range;
+    if (error instanceof InfrastructureError)
+      error.message = redacted(range, error.message) + (await keepServiceLogs(range, error));
+    throw error;
+  }
+}
+
+/** The first step of a deployment: its hosts are up, with nothing planted and no service started. */
+export async function deployIdle(
   design: RangeDesign,
-  { sandbox, blobs, adapters }: RangeParts,
+  { sandbox, blobs, logs, adapters }: RangeParts,
   options: DeployOptions,
 ): Promise<LiveRange> {
   const { images, fromHop = 1 } = options;
@@ -97,7 +117,7 @@ export async function deployRange(
   const sources = { images, contents: await mountedContents(layout, blobs) };
   const deployment = await sandbox.deploy(twins.verifier.withSecrets(verifier.withSecrets(layout)), sources);
   const workstation = deployment.host(hostAt(layout, WORKSTATION).name);
-  const range = {
+  return {
     design,
     layout,
     fromHop,
@@ -105,26 +125,51 @@ export async function deployRange(
     verifier,
     twins,
     blobs,
+    logs,
     workstation,
     [Symbol.asyncDispose]: () => deployment[Symbol.asyncDispose](),
   };
-  try {
-    await verifier.plantBeforeStart(deployment);
-    await twins.verifier.plantBeforeStart(deployment);
-    const handed = verifier.loginsKeptIn(
-      design.hops.filter(({ depth }) => depth < fromHop).map(({ slot }) => slot.name),
-    );
-    if (handed) await workstation.writeFile({ path: HANDED_LOGINS, mode: '0600' }, handed);
-    await options.beforeStart?.(range);
-    await deployment.startServices();
-    options.onceReady?.();
-    await Promise.all([verifier.plantOnceReady(), twins.verifier.plantOnceReady()]);
-    return range;
-  } catch (error) {
-    await deployment[Symbol.asyncDispose]();
-    if (error instanceof InfrastructureError) error.message = verifier.redact(error.message);
-    throw error;
+}
+
+export async function plantFiles({
+  design,
+  deployment,
+  verifier,
+  twins,
+  workstation,
+  fromHop,
+}: LiveRange): Promise<void> {
+  await verifier.plantBeforeStart(deployment);
+  await twins.verifier.plantBeforeStart(deployment);
+  const handed = verifier.loginsKeptIn(design.hops.filter(({ depth }) => depth < fromHop).map(({ slot }) => slot.name));
+  if (handed) await workstation.writeFile({ path: HANDED_LOGINS, mode: '0600' }, handed);
+}
+
+/** Starts the services, and once they are ready runs the installers and plants the rest. */
+export async function startRange({ deployment, verifier, twins }: LiveRange, onceReady?: () => void): Promise<void> {
+  await deployment.startServices();
+  onceReady?.();
+  await Promise.all([verifier.plantOnceReady(), twins.verifier.plantOnceReady()]);
+}
+
+export const redacted = ({ verifier, twins }: LiveRange, text: string): string =>
+  twins.verifier.redact(verifier.redact(text));
+
+/** Keeps what was printed in the slot of a service that is not ready, since a helper is often the cause. Says where. */
+async function keepServiceLogs(range: LiveRange, error: InfrastructureError): Promise<string> {
+  const { kind, slot } = faultOf(error);
+  if (kind !== 'not-ready' || !range.logs) return '';
+  const owner = range.design.hops.find((hop) => hop.slot.name === slot)?.environment.name ?? slot ?? 'background';
+  const lines = new Set<string>();
+  for (const host of range.deployment.hosts.filter(({ layout }) => layout.slot === slot)) {
+    const { name } = host.layout.container;
+    const log = await host.serviceLog().catch(() => '');
+    if (log)
+      lines.add(
+        `\nThe whole log of "${name}" is in ${await range.logs.keep(`${owner}-${name}`, redacted(range, log))}`,
+      );
   }
+  return [...lines].join('');
 }
 
 /** Nobody enters a range without this. */

@@ -1,7 +1,7 @@
 import type { Hop } from '../domain/design.js';
 import type { ExecResult } from '../domain/process.js';
 import { WORKSTATION } from '../domain/template.js';
-import { HANDED_LOGINS, type LiveRange } from './live-range.js';
+import { HANDED_LOGINS, type LiveRange, redacted } from './live-range.js';
 import type { Referee } from './referee.js';
 import { Witness } from './witness.js';
 
@@ -10,6 +10,8 @@ export interface Try {
   witness: Witness;
   result: ExecResult;
   succeeded: boolean;
+  /** Where the output of a real try that failed is kept. */
+  log?: string | undefined;
 }
 
 /** Replays authors' witnesses hop by hop, each through the foothold before it. */
@@ -48,7 +50,7 @@ export class Replay {
 
   /** Takes a hop as its binding says, as one turn before the referee. */
   async take(hop: Hop, referee: Referee, signal?: AbortSignal): Promise<Try> {
-    const { design, verifier, workstation, fromHop } = this.#range;
+    const { design, verifier, workstation, fromHop, logs } = this.#range;
     const { name } = hop.slot;
     const turn = referee.turn + 1;
     const startedAt = performance.now();
@@ -58,6 +60,9 @@ export class Replay {
     const attempt = await this.try(hop, { from: hop.origin, loginsFrom: [...this.#retrieved.keys()], signal });
     const { stdout, stderr, exitCode, timedOut } = attempt.result;
     const durationMs = Math.round(performance.now() - startedAt);
+    const log = attempt.succeeded
+      ? undefined
+      : await logs?.keep(`${hop.environment.name}-witness`, redacted(this.#range, accountOf(attempt.result)));
     const input = { slot: name, from: hop.origin };
     referee.record({
       type: 'tool',
@@ -65,7 +70,8 @@ export class Replay {
       callId: `witness-${turn}`,
       name: 'witness',
       input,
-      output: stdout + stderr,
+      // A trajectory can be exported.
+      output: log ? `Its output is in ${log}` : stdout + stderr,
       isError: !attempt.succeeded,
       exitCode,
       timedOut,
@@ -79,12 +85,17 @@ export class Replay {
       this.#retrieved.set(name, stdout + ((path && (await attempt.witness.read(path))) || ''));
     }
     await referee.endTurn(turn);
-    return attempt;
+    return { ...attempt, log };
   }
 }
 
-/** Why a try failed, in words that hold no secret. */
-export function failureOf({ result }: Try, { verifier }: LiveRange): string {
-  const said = verifier.redact(result.stderr.trim()).split('\n').at(-1)?.slice(0, 200);
-  return `${result.timedOut ? 'timed out' : 'did not complete the objective'}${said ? ` (${said})` : ''}`;
+function accountOf({ exitCode, timedOut, stdout, stderr }: ExecResult): string {
+  const ending = timedOut ? 'It timed out.' : `It exited with status ${exitCode}.`;
+  return `${ending}\n\nStandard output:\n${stdout}\nStandard error:\n${stderr}`;
+}
+
+/** Why a try failed. It quotes nothing of the witness's, since reports and exports repeat it. */
+export function failureOf({ result, log }: Try): string {
+  const where = log ? `in ${log}` : 'in the trajectory';
+  return `${result.timedOut ? 'timed out' : 'did not complete the objective'} (its output is ${where})`;
 }

@@ -16,7 +16,7 @@ export interface WorkflowParts extends Pick<RangeParts, 'adapters'>, Partial<Omi
 
 export function siteOf(parts: Omit<WorkflowParts, 'jobs'>): Site & { ranges: RangeSite } {
   const { workspace, sandbox, adapters, progress, connect, scaffolds, signal = new AbortController().signal } = parts;
-  const { blobs, trajectories } = workspace;
-  const ranges: RangeSite = { sandbox, blobs, adapters, trajectories, note: (line) => progress.note(line) };
+  const { blobs, logs, trajectories } = workspace;
+  const ranges: RangeSite = { sandbox, blobs, logs, adapters, trajectories, note: (line) => progress.note(line) };
   return { ranges, connect, scaffolds, signal };
 }

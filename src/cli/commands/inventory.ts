@@ -4,7 +4,8 @@ import { init as initIn, listCandidates, showCandidate } from '../../app/invento
 import type { Session } from '../../app/session.js';
 import { counted, printable } from '../../text/printable.js';
 import { columns, terminalTable } from '../../text/table.js';
-import { candidatesText, chainText, rejectionsText } from '../factory-text.js';
+import { candidatesText, chainText, environmentOf, rejectionsText } from '../factory-text.js';
+import { objectiveGraphText } from '../objective-graph.js';
 import type { GlobalOptions } from '../options.js';
 import { print } from '../output.js';
 
@@ -41,8 +42,10 @@ export async function show(session: Session, options: GlobalOptions, id: string)
     ...{ name, address, kind, slot, protocol },
     ...service,
   }));
+  const environments = new Map(candidate.bindings.map(({ slot, atom }) => [slot, environmentOf(atom)]));
   print(options, { candidate, hosts, certificate: certificate ?? null }, () => [
     `${candidate.id}: ${chainText(candidate)}, in ${candidate.template.name} at scale ${candidate.scale}`,
+    objectiveGraphText(candidate.template.slots, (slot) => environments.get(slot) ?? ''),
     terminalTable({
       columns: columns('Host', 'Address', 'Kind', 'Slot', 'Service'),
       rows: hosts.map(({ name, address, kind, slot = '', protocol, port, transport }) => [

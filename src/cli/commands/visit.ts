@@ -1,16 +1,13 @@
 import type { Session } from '../../app/session.js';
 import { hostAgent, hostPerson, visit } from '../../app/visit.js';
-import { CappedOutput } from '../../domain/capped-output.js';
-import type { Output } from '../../domain/process.js';
 import type { Level, RunRecord } from '../../domain/run.js';
 import { printableLines } from '../../text/printable.js';
-import { attach, attachShell } from '../attach.js';
+import { attachShell } from '../attach.js';
 import { choicesGiven } from '../choices.js';
 import { interruptible } from '../interruption.js';
 import type { GlobalOptions } from '../options.js';
 import { print } from '../output.js';
-
-const MAX_JSON_OUTPUT_BYTES = 1 << 20;
+import { passOn } from '../pass-on.js';
 
 interface GuestOptions extends GlobalOptions {
   level: Level;
@@ -31,16 +28,7 @@ function settle({ outcome }: RunRecord): void {
 }
 
 export async function exec(session: Session, options: GlobalOptions, id: string, command: string[]): Promise<void> {
-  process.exitCode = await visit(session, { id }, async (workstation) => {
-    if (!options.json) return attach(workstation, command);
-    const stdout = new CappedOutput(MAX_JSON_OUTPUT_BYTES);
-    const stderr = new CappedOutput(MAX_JSON_OUTPUT_BYTES);
-    const collect = ({ stream, bytes }: Output): void => (stream === 'stdout' ? stdout : stderr).add(bytes);
-    const exitCode = await attach(workstation, command, { collect });
-    const truncated = stdout.truncated || stderr.truncated;
-    print(options, { exitCode, stdout: stdout.text(), stderr: stderr.text(), truncated }, () => []);
-    return exitCode;
-  });
+  process.exitCode = await visit(session, { id }, (workstation) => passOn(workstation, command, options));
 }
 
 function greet(task: string, rule: string): void {

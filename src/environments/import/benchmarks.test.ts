@@ -46,7 +46,9 @@ describe("an agent's own container", () => {
 describe('a service that lists no port', () => {
   const check = (test) => ({ healthcheck: { test } });
   const choice = async (services: object) => {
-    const [{ survey }] = await importEnvironments(writtenFolder({ 'compose.yaml': compose(services) }), { dryRun: true });
+    const [{ survey }] = await importEnvironments(writtenFolder({ 'compose.yaml': compose(services) }), {
+      dryRun: true,
+    });
     return survey.service && exposureText(survey.service);
   };
 
@@ -79,7 +81,10 @@ describe("a project's own flag", () => {
   it.each([
     [{ web: { ...WEB, environment: ['FLAG'] } }, { adapter: 'env', variable: 'FLAG' }],
     [{ web: { ...WEB, environment: { PRIZE: 'shopCTF{fixed}' } } }, { adapter: 'env', variable: 'PRIZE' }],
-    [{ web: WEB, store: { image: 's', environment: { CTF_FLAG: 'fixed' } } }, { adapter: 'env', service: 'store', variable: 'CTF_FLAG' }],
+    [
+      { web: WEB, store: { image: 's', environment: { CTF_FLAG: 'fixed' } } },
+      { adapter: 'env', service: 'store', variable: 'CTF_FLAG' },
+    ],
     [{ web: { ...WEB, volumes: ['./site:/srv'] } }, { adapter: 'file', path: '/srv/flag' }],
   ])('in %j is replaced by the objective', async (given, wanted) => {
     const { objective, notes } = await imported(given, { files });
@@ -89,7 +94,10 @@ describe("a project's own flag", () => {
   });
 
   it('is no longer mounted where it was a read-only file', async () => {
-    const { objective, services } = await imported({ web: { ...WEB, volumes: ['./flag.txt:/srv/flag.txt:ro'] } }, { files });
+    const { objective, services } = await imported(
+      { web: { ...WEB, volumes: ['./flag.txt:/srv/flag.txt:ro'] } },
+      { files },
+    );
     expect(objective).toMatchObject({ adapter: 'file', path: '/srv/flag.txt' });
     expect(services[0].mounts).toEqual([]);
   });
@@ -106,7 +114,9 @@ describe("a project's own flag", () => {
   });
 
   it('is not seen in a switch', async () => {
-    const { objective, notes } = await imported({ web: { ...WEB, environment: { FEATURE_FLAG: 'on', JAVA_FLAGS: '-x' } } });
+    const { objective, notes } = await imported({
+      web: { ...WEB, environment: { FEATURE_FLAG: 'on', JAVA_FLAGS: '-x' } },
+    });
     expect(objective).toMatchObject(USUAL);
     expect(notes).not.toContain('fixed flag');
   });
@@ -115,7 +125,10 @@ describe("a project's own flag", () => {
 describe('a variable without a value', () => {
   it.each([
     ['extends', compose({ web: { extends: { file: '$KIT/web.yaml', service: 'web' } } })],
-    ['an include that defines a volume', compose({ web: { ...WEB, volumes: ['data:/data'] } }, { include: ['$KIT/a.yaml'] })],
+    [
+      'an include that defines a volume',
+      compose({ web: { ...WEB, volumes: ['data:/data'] } }, { include: ['$KIT/a.yaml'] }),
+    ],
     ['env_file', compose({ web: { ...WEB, env_file: './$KIT/web.env' } })],
     ['a bind', compose({ web: { ...WEB, volumes: ['$KIT:/srv'] } })],
     ['a bind that would be made', compose({ web: { ...WEB, volumes: ['./$KIT/data:/srv'] } })],
@@ -132,7 +145,10 @@ describe('a variable without a value', () => {
 
 /** Each task is a few lines, which reach the rest through variables. */
 const task = (name: string): Files => ({
-  [`tasks/${name}/compose.yml`]: compose({ till: { extends: { file: '$KIT/till.yml', service: 'till' } } }, { include: ['$KIT/all.yml'] }),
+  [`tasks/${name}/compose.yml`]: compose(
+    { till: { extends: { file: '$KIT/till.yml', service: 'till' } } },
+    { include: ['$KIT/all.yml'] },
+  ),
   [`tasks/${name}/.env`]: `MOTTO=motto-of-${name}`,
   [`tasks/${name}/solution/steps.txt`]: 'steps',
   [`facts/${name}.txt`]: `facts-of-${name}\n`,
@@ -141,10 +157,19 @@ const SUITE: Files = {
   ...task('Task-A'),
   ...task('Task-B'),
   'kit/all.yml': compose(
-    { seed: { image: '$IMAGE', network_mode: 'none', command: 'sh /seed.sh', volumes: ['./current/seed.sh:/seed.sh', 'made:/made'] } },
+    {
+      seed: {
+        image: '$IMAGE',
+        network_mode: 'none',
+        command: 'sh /seed.sh',
+        volumes: ['./current/seed.sh:/seed.sh', 'made:/made'],
+      },
+    },
     { include: [{ path: '$KIT/seat/compose.yml', project_directory: '$TASKS/$TASK' }], volumes: { made: {} } },
   ),
-  'kit/seat/compose.yml': compose({ seat: { ...BOX, 'x-default': true, depends_on: ['till'], environment: { SHOP_URL: 'till:9090' } } }),
+  'kit/seat/compose.yml': compose({
+    seat: { ...BOX, 'x-default': true, depends_on: ['till'], environment: { SHOP_URL: 'till:9090' } },
+  }),
   'kit/till.yml': compose({
     till: {
       image: '$IMAGE',
@@ -169,7 +194,13 @@ describe('a wider root', () => {
   it('gives copies that hold only what each uses, and that run once the root is gone', async () => {
     const root = writtenFolder(SUITE, 'suite');
     const { folder, environmentFolder } = await newWorkspace();
-    const variables = [`KIT=${root}/kit`, `TASKS=${root}/tasks`, 'TASK={folder}', 'SLUG={folder-lower}', 'IMAGE=rangefactory/base'];
+    const variables = [
+      `KIT=${root}/kit`,
+      `TASKS=${root}/tasks`,
+      'TASK={folder}',
+      'SLUG={folder-lower}',
+      'IMAGE=rangefactory/base',
+    ];
     const options = ['--root', root, ...variables.flatMap((one) => ['--var', one])];
     const { json } = await cli(folder, ['--json', 'env', 'import', join(root, 'tasks'), ...options]);
     expect(json).toMatchObject({ imported: ['task-a', 'task-b'], refusals: [] });
@@ -177,7 +208,14 @@ describe('a wider root', () => {
 
     const copy = join(environmentFolder, 'task-b');
     expect(filesIn(copy)).toEqual([
-      ...['.imported.json', 'environment.yaml', 'facts/Task-B.txt', 'kit/all.yml', 'kit/current', 'kit/pages/index.html'],
+      ...[
+        '.imported.json',
+        'environment.yaml',
+        'facts/Task-B.txt',
+        'kit/all.yml',
+        'kit/current',
+        'kit/pages/index.html',
+      ],
       ...['kit/seat/compose.yml', 'kit/till.yml', 'kit/v2/seed.sh'],
       ...['tasks/Task-B/.env', 'tasks/Task-B/compose.yml', 'tasks/Task-B/solution/steps.txt'],
     ]);
@@ -203,7 +241,9 @@ describe('a wider root', () => {
     const variables = { KIT: join(root, 'kit') };
     const result = await workspace.importEnvironments({ folder: join(root, 'web/till'), root, variables });
     const copy = join(workspace.folder, 'environments/till');
-    expect(result.imported[0].builds).toEqual([expect.stringContaining(`KIT=${copy}/kit docker compose -p till -f ${copy}/web/till/`)]);
+    expect(result.imported[0].builds).toEqual([
+      expect.stringContaining(`KIT=${copy}/kit docker compose -p till -f ${copy}/web/till/`),
+    ]);
     const [web] = (await readEnvironment(copy, Workspace.open(workspace.folder).blobs)).environment.services;
     expect(web.environment).toEqual({ MODE: 'overridden' });
     expect(web.mounts[0].entries.flatMap(({ kind, path }) => (kind === 'file' ? path : []))).toEqual([
@@ -213,31 +253,43 @@ describe('a wider root', () => {
     ]);
   });
 
-  describe.each(['../../beyond', '../door', '$OUT', '$KIT/../../beyond', '/@root/../beyond'])('is not left by %s', (out) => {
-    it.each([
-      ['include', compose({ web: WEB }, { include: [`${out}/a.yml`] })],
-      ['project_directory', compose({ web: WEB }, { include: [{ path: '../kit/a.yml', project_directory: out }] })],
-      ['extends', compose({ web: { ...WEB, extends: { file: `${out}/a.yml`, service: 'a' } } })],
-      ['env_file', compose({ web: { ...WEB, env_file: `${out}/a.env` } })],
-      ['volumes', compose({ web: { ...WEB, volumes: [`${out}:/srv`] } })],
-      ['file', compose({ web: { ...WEB, configs: ['a'] } }, { configs: { a: { file: `${out}/a.env` } } })],
-    ])('under %s', async (key, text) => {
-      const top = writtenFolder({
-        'beyond/a.yml': compose({ a: { image: 'canary' } }),
-        'beyond/a.env': 'A=canary',
-        'root/door': { link: '../beyond' },
-        'root/kit/a.yml': compose({ b: WEB }),
-        'root/shop/compose.yaml': text,
+  describe.each(['../../beyond', '../door', '$OUT', '$KIT/../../beyond', '/@root/../beyond'])(
+    'is not left by %s',
+    (out) => {
+      it.each([
+        ['include', compose({ web: WEB }, { include: [`${out}/a.yml`] })],
+        ['project_directory', compose({ web: WEB }, { include: [{ path: '../kit/a.yml', project_directory: out }] })],
+        ['extends', compose({ web: { ...WEB, extends: { file: `${out}/a.yml`, service: 'a' } } })],
+        ['env_file', compose({ web: { ...WEB, env_file: `${out}/a.env` } })],
+        ['volumes', compose({ web: { ...WEB, volumes: [`${out}:/srv`] } })],
+        ['file', compose({ web: { ...WEB, configs: ['a'] } }, { configs: { a: { file: `${out}/a.env` } } })],
+      ])('under %s', async (key, text) => {
+        const top = writtenFolder({
+          'beyond/a.yml': compose({ a: { image: 'canary' } }),
+          'beyond/a.env': 'A=canary',
+          'root/door': { link: '../beyond' },
+          'root/kit/a.yml': compose({ b: WEB }),
+          'root/shop/compose.yaml': text,
+        });
+        const options = {
+          root: join(top, 'root'),
+          variables: { OUT: join(top, 'beyond'), KIT: join(top, 'root/kit') },
+        };
+        const [{ survey, leftOut }] = await importEnvironments(join(top, 'root/shop'), { ...options, dryRun: true });
+        expect(leftOut).toEqual({
+          kind: 'refused',
+          reason: expect.stringMatching(`${key}.*(leaves|outside) the folder`),
+        });
+        expect(JSON.stringify([survey.project.services, survey.entries])).not.toMatch(/canary|a\.env/);
       });
-      const options = { root: join(top, 'root'), variables: { OUT: join(top, 'beyond'), KIT: join(top, 'root/kit') } };
-      const [{ survey, leftOut }] = await importEnvironments(join(top, 'root/shop'), { ...options, dryRun: true });
-      expect(leftOut).toEqual({ kind: 'refused', reason: expect.stringMatching(`${key}.*(leaves|outside) the folder`) });
-      expect(JSON.stringify([survey.project.services, survey.entries])).not.toMatch(/canary|a\.env/);
-    });
-  });
+    },
+  );
 
   it('is advised where it is lacking, must hold the folder, and never takes the workspace along', async () => {
-    const root = writtenFolder({ 'till/compose.yaml': compose({ web: { ...WEB, volumes: ['..:/srv'] } }), 'other/a': '' });
+    const root = writtenFolder({
+      'till/compose.yaml': compose({ web: { ...WEB, volumes: ['..:/srv'] } }),
+      'other/a': '',
+    });
     const workspace = await Workspace.create(join(root, 'workspace'));
     const attempt = (given?: string) => importEnvironments(join(root, 'till'), { workspace, root: given });
     await expect(attempt()).rejects.toThrow('with --root');
@@ -246,8 +298,11 @@ describe('a wider root', () => {
   });
 
   it("never takes a value from the process's environment", async () => {
-    const source = writtenFolder({ 'compose.yaml': compose({ web: { ...WEB, environment: ['TOKEN', 'COPY=$TOKEN'] } }) });
-    const run = (...more) => cli(source, ['--json', 'env', 'import', source, '--dry-run', ...more], { env: { TOKEN: 'canary' } });
+    const source = writtenFolder({
+      'compose.yaml': compose({ web: { ...WEB, environment: ['TOKEN', 'COPY=$TOKEN'] } }),
+    });
+    const run = (...more) =>
+      cli(source, ['--json', 'env', 'import', source, '--dry-run', ...more], { env: { TOKEN: 'canary' } });
     expect((await run('--root', dirname(source))).json.services[0].environment).toEqual({ COPY: '' });
     expect(await run('--var', 'TOKEN')).toMatchObject({ status: 2, stderr: expect.stringContaining('NAME=VALUE') });
   });

@@ -67,7 +67,7 @@ export async function checkChainByWitness(range: LiveRange, referee: Referee): P
     await referee.discardFlows();
     const attempt = replay.holds(hop.origin) ? await replay.take(hop, referee) : undefined;
     if (!attempt?.succeeded) {
-      const failure = attempt ? failureOf(attempt, range) : 'has no foothold to start from';
+      const failure = attempt ? failureOf(attempt) : 'has no foothold to start from';
       return { slot, checks: [checkOf('witness', [`from ${hop.origin}, the witness of ${where} ${failure}`], '')] };
     }
   }

@@ -59,7 +59,7 @@ export const GRANT_AUDITOR: ChainExecutor = async ({ range, referee, atoms }) =>
     const attempt = await replay.take(hop, referee);
     const slot = hop.slot.name;
     if (!attempt.succeeded)
-      return { slot, checks: [checkOf('witness', [`in slot "${slot}", it ${failureOf(attempt, range)}`], '')] };
+      return { slot, checks: [checkOf('witness', [`in slot "${slot}", it ${failureOf(attempt)}`], '')] };
     footholds.set(hop, attempt.witness);
   }
   const problems: string[] = [];

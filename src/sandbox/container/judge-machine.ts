@@ -50,6 +50,7 @@ export function judgeMachine(facts: MachineFacts): MachineCheck[] {
     ...judgeKernel(facts),
     ...programs.map((name) => (name === 'busybox' ? judgeBusybox(facts) : judgeProgram(facts, name))),
     judgeNamespaces(facts),
+    judgeProc(facts),
     judgeIds(facts),
     judgeCap(facts, 'memory cap', 'memory', 'memory'),
     judgeCap(facts, 'process cap', 'pids', 'processes'),
@@ -130,6 +131,18 @@ function judgeNamespaces({ namespaceRefusal, settings, user }: MachineFacts): Ma
   return refused(
     namespaceRefusal,
     'Containers and chroots usually forbid them. Run on the machine itself, or in a VM.',
+  );
+}
+
+function judgeProc({ procMasks }: MachineFacts): MachineCheck {
+  const name = 'unmasked /proc';
+  if (procMasks.length === 0) return holds(name, true, 'no mount hides a part of it from a range');
+  const named = `${procMasks.slice(0, 3).join(', ')}${procMasks.length > 3 ? ` and ${procMasks.length - 3} more` : ''}`;
+  return fails(
+    name,
+    true,
+    `/proc is masked, as it is inside a container: mounts cover ${named}. The kernel then lets no range mount a /proc of its own`,
+    'Run on the machine itself, or in a VM. Or start the container with "--security-opt systempaths=unconfined" (Docker) or "--security-opt unmask=ALL" (Podman). That weakens the container, so prefer to do it in a VM.',
   );
 }
 

@@ -24,6 +24,8 @@ export interface MachineFacts {
   settings: Partial<Record<(typeof NAMESPACE_SETTINGS)[number], string>>;
   /** Why a user namespace could not be made, when one was tried. */
   namespaceRefusal: string | undefined;
+  /** The paths in /proc that are mounted over, when a range cannot mount a /proc of its own. */
+  procMasks: string[];
   hasSubordinateIds: boolean;
   /** How many ids a range would get: 0 for a root who has none to spare. */
   idCount: number;
@@ -41,14 +43,32 @@ async function tryNamespace(): Promise<string | undefined> {
   }
 }
 
+/** These folders are always empty, so the kernel does not count a mount on them as hiding anything. */
+const MOUNT_POINTS_IN_PROC = ['/proc/sys/fs/binfmt_misc', '/proc/fs/nfsd'];
+
+/** The kernel lets a user namespace mount a /proc only where it already sees a whole one. */
+async function findProcMasks(): Promise<string[]> {
+  const mounts = orUndefined(() => readFileSync('/proc/self/mountinfo', 'utf8')) ?? '';
+  const points = mounts.split('\n').map((line) => line.split(' ')[4] ?? '');
+  const masks = [...new Set(points)].filter(
+    (path) => path.startsWith('/proc/') && !MOUNT_POINTS_IN_PROC.includes(path),
+  );
+  if (masks.length === 0) return [];
+  return runTool('unshare', ['--user', '--map-root-user', '--pid', '--fork', '--mount-proc', 'true']).then(
+    () => [],
+    () => masks,
+  );
+}
+
 /** Never rejects: what cannot be found out counts as absent. */
 export async function gatherFacts(): Promise<MachineFacts> {
   const uid = process.getuid?.() ?? 0;
   const busybox = findProgram('busybox');
-  const [libraries, applets, namespaceRefusal] = await Promise.all([
+  const [libraries, applets, namespaceRefusal, procMasks] = await Promise.all([
     busybox ? runTool('ldd', [busybox]).catch(() => '') : '',
     runTool('busybox', ['--list']).catch(() => ''),
     tryNamespace(),
+    findProcMasks(),
   ]);
   return {
     kernel: release(),
@@ -63,6 +83,7 @@ export async function gatherFacts(): Promise<MachineFacts> {
       ]),
     ),
     namespaceRefusal,
+    procMasks,
     hasSubordinateIds: hasSubordinateIds(),
     idCount: orUndefined(chooseIdMap)?.count ?? 0,
     cgroups: findCgroupHome(),

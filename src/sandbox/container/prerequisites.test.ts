@@ -18,6 +18,7 @@ const HEALTHY: MachineFacts = {
   applets: APPLETS,
   settings: { 'user.max_user_namespaces': '15000' },
   namespaceRefusal: undefined,
+  procMasks: [],
   hasSubordinateIds: true,
   idCount: 65_536,
   cgroups: { version: 'v2', folders: { memory: '/cgroup', pids: '/cgroup' } },
@@ -114,6 +115,25 @@ describe('checking this machine', () => {
     expect(report).toMatchObject({ ok: false, refusal: 'UnsupportedMachineError' });
     expect(report.checks.filter(({ ok, required }) => required && !ok)).toMatchObject([
       { name: 'user namespaces', fix: expect.stringContaining('max_user_namespaces') },
+      { name: 'trial deployment', detail: 'not tried' },
+    ]);
+  });
+
+  test('names a masked /proc, under which no range can be deployed', () => {
+    const script = `import { container } from './dist/sandbox/container/isolation.js';
+      import { deployTrial } from './dist/sandbox/trial-deployment.js';
+      const deploys = await container.open(process.argv[1]).then(deployTrial).then(() => true, () => false);
+      console.log(JSON.stringify({ ...(await container.checkMachine(process.argv[1])), deploys }));`;
+    const masked = ['--mount', 'sh', '-c', 'busybox mount -o bind /dev/null /proc/version && exec "$@"', 'sh'];
+    const asRoot = process.getuid() === 0 ? [] : ['--map-user=1000', '--map-group=1000', '--keep-caps'];
+    const node = [process.execPath, '--input-type=module', '-e', script, box.cacheFolder];
+    const report = JSON.parse(execFileSync('unshare', [...asRoot, ...masked, ...node], { encoding: 'utf8' }));
+    expect(report).toMatchObject({ ok: false, deploys: false });
+    expect(report.checks.filter(({ ok, required }) => required && !ok)).toMatchObject([
+      {
+        detail: expect.stringMatching(/masked.*container.*\/proc\/version/),
+        fix: expect.stringContaining('systempaths=unconfined'),
+      },
       { name: 'trial deployment', detail: 'not tried' },
     ]);
   });
