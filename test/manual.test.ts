@@ -95,6 +95,10 @@ describe('the shell blocks run in one workspace:', () => {
     writeFiles(home, {
       'labs/lab/compose.yaml': { services: { desk: { ...DESK_SERVICE, ports: ['7000:7000'] } } },
       'labs/lab/app/server.sh': desk()['app/server.sh'],
+      'bench/tasks/one/compose.yaml': {
+        services: { web: { extends: { file: '$SHARED_DIR/web.yaml', service: 'web' } } },
+      },
+      'bench/shared/web.yaml': { services: { web: { image: 'shop-$TASK', expose: [80] } } },
       'study/architecture.txt': 'A front desk, and a store behind it.',
       'study/logs/inspect.json': JSON.stringify(inspectLog(inspectSample(1))),
       'study/logs/atif.json': JSON.stringify(atifLog()),

@@ -135,7 +135,7 @@ export function addFactoryCommands(program: Command): void {
     .action(lazily(() => import('./commands/inventory.js'), 'list'));
   program
     .command('show')
-    .description("show a range's hosts and certificate")
+    .description("show a range's objectives, hosts and certificate")
     .argument('<id>')
     .action(lazily(() => import('./commands/inventory.js'), 'show'));
   program
