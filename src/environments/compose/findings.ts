@@ -17,11 +17,11 @@ type Place = Pick<Finding, 'key' | 'position'> & { unset?: readonly string[] };
 export const findingText = ({ key, reason, position }: Finding): string =>
   new InputError(`${key}: ${reason}`, position).message;
 
-/** A text with a gap in it is at fault because of the gap, so the variables come first. */
+/** Adds the variables that left a gap in a faulty text, since they are the likely cause. */
 export function explained(reason: string, unset: readonly string[] = []): string {
   if (unset.length === 0) return reason;
   const cause = `${unset.join(' and ')} ${unset.length > 1 ? 'are' : 'is'} not set`;
-  return `${cause}, and so: ${reason}. Give a value in .env, or with "env import --var ${unset[0]}=VALUE"`;
+  return `${reason}, because ${cause}. Give a value in .env, or with "env import --var ${unset[0]}=VALUE"`;
 }
 
 /** What a reader has to say about keys that it does not honour. Each thing is said once. */

@@ -139,7 +139,7 @@ describe('a variable without a value', () => {
   ])('is named when it breaks %s', async (_, text) => {
     const source = writtenFolder({ 'compose.yaml': text, '.env': 'PAGES=$KIT/pages' });
     const complaint = await complaintAbout(source, importEnvironments(source, { workspace: await newWorkspace() }));
-    expect(complaint).toMatch(/compose.yaml:1: .*KIT is not set, and so: .*--var KIT=VALUE/);
+    expect(complaint).toMatch(/compose.yaml:1: .*because KIT is not set.*--var KIT=VALUE/);
   });
 });
 
