@@ -9,6 +9,7 @@ import { desk, FLAG_PATH } from './support/tiny-library.js';
 const sh = (script: string) => ['sh', '-c', script];
 const store = {
   image: 'rangefactory/base',
+  working_dir: '/srv/store',
   command: sh('echo store is up; touch /tmp/up; exec sleep 600'),
   healthcheck: { test: 'test -e /tmp/up' },
 };
@@ -46,7 +47,7 @@ describe('looking into one environment', () => {
       ...sh(`id -un; ls /app; cat ${FLAG_PATH}; exit 7`),
     ]);
     expect(stdout).toMatch(/^app\nserver.sh\nflag\{\w+\}\n$/);
-    expect(stderr).toMatch(/Not ready: .*exited with status 3/);
+    expect(stderr).toMatch(/Not ready: .*exited with status 3.*\n2993\n/);
     expect(status).toBe(7);
   });
 
@@ -68,9 +69,9 @@ describe('looking into one environment', () => {
       'store',
       '--no-start',
       '--',
-      ...sh('test -e /tmp/up || test -e /app/server.sh || echo idle'),
+      ...sh('test -e /tmp/up || test -e /app/server.sh || pwd'),
     ]);
-    expect(json).toMatchObject({ exitCode: 0, stdout: 'idle\n' });
+    expect(json).toMatchObject({ exitCode: 0, stdout: '/srv/store\n' });
   });
 
   it("prints every service's whole log", async () => {

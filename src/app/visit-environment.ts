@@ -78,6 +78,18 @@ const hostsOf = ({ deployment }: LiveRange, service: string | undefined): Host[]
     .filter(({ layout }) => layout.slot === SOLO_SLOT && (service ?? layout.container.name) === layout.container.name)
     .sort((a, b) => (a.layout.container.name < b.layout.container.name ? -1 : 1));
 
+/** A note is one line. */
+function noteProblem({ note }: Session, problem: string): void {
+  for (const line of problem.split('\n')) note(line);
+}
+
+/** Commands start in the service's folder, which is made only when the service starts. */
+async function withWorkingFolder(host: Host): Promise<Host> {
+  const { workingDir } = host.layout.container;
+  if (workingDir) await host.shell('exec "$0" mkdir -p "$1"', [workingDir]);
+  return host;
+}
+
 /** Acts on one service's host. With `start` off, or if the host ended with its service, no service is started. */
 export async function visitEnvironment<T>(
   session: Session,
@@ -89,7 +101,7 @@ export async function visitEnvironment<T>(
   if (request.start) {
     await using range = await deploy();
     const problem = await tryToStart(range, request.waitSeconds);
-    if (problem) session.note(`Not ready: ${problem}`);
+    if (problem) noteProblem(session, `Not ready: ${problem}`);
     const host = hostIn(range);
     const isUp =
       (await host.serviceStatus()) === undefined ||
@@ -97,13 +109,13 @@ export async function visitEnvironment<T>(
         ({ exitCode }) => exitCode === 0,
         () => false,
       ));
-    if (isUp) return await act(host);
+    if (isUp) return await act(await withWorkingFolder(host));
     session.note('Its host ended with the service, so this is a fresh one, with no service started.');
   }
   await using idle = await deploy();
   const problem = await problemOf(plantFiles(idle));
-  if (problem) session.note(`Not planted: ${problem}`);
-  return await act(hostIn(idle));
+  if (problem) noteProblem(session, `Not planted: ${problem}`);
+  return await act(await withWorkingFolder(hostIn(idle)));
 }
 
 /** What the services have printed by the time that they are ready, have failed, or have had their wait. */
@@ -113,6 +125,7 @@ export async function environmentLogs(
 ): Promise<{ problem: string | undefined; services: ServiceLog[] }> {
   await using range = await (await prepare(session, request)).deploy();
   const problem = await tryToStart(range, request.waitSeconds);
+  if (problem) noteProblem(session, `Not ready: ${problem}`);
   const services = hostsOf(range, request.service).map(async (host) => ({
     name: host.layout.container.name,
     exitCode: (await host.serviceStatus()) ?? null,

@@ -48,5 +48,4 @@ export async function logs(session: Session, options: LookOptions, environment: 
     output.write(Buffer.from(`${heading}\n${log}${log === '' || log.endsWith('\n') ? '' : '\n'}`));
   }
   output.end();
-  if (problem) session.note(`Not ready: ${problem}`);
 }
