@@ -6,6 +6,7 @@ import { overviews } from '../src/app/views/overview.js';
 import { RangeCatalogue } from '../src/app/views/range-catalogue.js';
 import { createWorkspace, openWorkspace } from '../src/index.js';
 import { storedSuiteScores } from '../src/report/suite/stored-scores.js';
+import { handedOutJobs } from '../src/workspace/handed-out-jobs.js';
 import { RecordFolder } from '../src/workspace/record-folder.js';
 import { Workspace } from '../src/workspace/workspace.js';
 import { cli, scratchFolder } from './support/ranges.js';
@@ -245,11 +246,24 @@ describe('a merge', () => {
       ({ stored, runBy }) => cpSync(stored.runs.pathOf(runBy('react').id), stored.runs.pathOf('run-x')),
       'another id',
     ],
+    [
+      'results on a queue',
+      ({ folder }) =>
+        handedOutJobs(folder).put({
+          formatVersion: 2,
+          id: 'run-a',
+          job: 'run-b',
+          queue: 'redis://127.0.0.1',
+          key: 'k',
+          workspace: 'w',
+        }),
+      'waiting on a queue',
+    ],
     ['no workspace', ({ folder }) => rmSync(join(folder, 'rangefactory.json')), 'is not a workspace'],
   ])('writes nothing if the other has %s', async (_, spoil, problem) => {
     const [ours, theirs] = [await copyOf(0), await copyOf()];
     const before = filesUnder(ours.folder);
-    spoil(theirs);
+    await spoil(theirs);
     await expect(ours.merge({ from: theirs.folder })).rejects.toThrow(problem);
     expect(filesUnder(ours.folder)).toEqual(before);
   });

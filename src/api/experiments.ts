@@ -12,7 +12,7 @@ export interface ExperimentSummary {
   pending: number;
   cancelled: number;
   setAside: number;
-  /** Null if nothing that it spent has a price. */
+  /** All that it spent, on runs that count or not. Null if none of that has a price. */
   costUsd: number | null;
 }
 

@@ -66,8 +66,8 @@ function groupOf(group: WorkspaceReport['data']['groups'][number]): ReportGroup 
 function experimentsOver(session: Session): Experiments {
   const played = ({ runs, ...rest }: Resumption): ResumeResult => ({ ...rest, runs: runs.map(runOf) });
   return {
-    list: async () => listExperiments(session),
-    show: async (options) => showExperiment(session, options),
+    list: () => listExperiments(session),
+    show: (options) => showExperiment(session, options),
     pause: (options) => pauseExperiment(session, options),
     resume: async (options) => played(await resumeExperiment(session, options)),
     retry: async (options) => played(await retryExperiment(session, options)),

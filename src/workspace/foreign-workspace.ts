@@ -6,7 +6,16 @@ import { Workspace } from './workspace.js';
 
 /** What a merge reads. No command stores anything there but folders, two deep at most, and plain files. */
 const READ = new Set([
-  ...['rangefactory.json', 'blobs', 'atoms', 'atomizations', 'candidates', 'certificates', 'study-certificates'],
+  ...[
+    'rangefactory.json',
+    'handed-out',
+    'blobs',
+    'atoms',
+    'atomizations',
+    'candidates',
+    'certificates',
+    'study-certificates',
+  ],
   ...['plans', 'runs', 'imports', 'judgments', 'trajectories', 'refusals', 'set-aside', 'controls', 'spending'],
 ]);
 const DEPTH = 2;

@@ -6,7 +6,7 @@ import type { ReportedRun } from '../../domain/run-group.js';
 import { knownCostOf } from '../../domain/usage.js';
 import { experimentNames, unknownExperiment } from '../../report/experiment-names.js';
 import { type UnrecordedRuns, unrecordedRuns } from '../../report/pending-runs.js';
-import { sum } from '../../stats/descriptive.js';
+import { spendingOf } from '../../report/spending.js';
 import { runIndexOf } from '../../workspace/index/run-index.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Session } from '../session.js';
@@ -37,7 +37,7 @@ export interface ExperimentSummary {
   pending: number;
   cancelled: number;
   setAside: number;
-  /** Null if nothing that it spent has a price. */
+  /** All that it spent, on runs that count or not. Null if none of that has a price. */
   costUsd: number | null;
 }
 
@@ -76,13 +76,9 @@ export function runsOfExperiment(workspace: Workspace, experiment: string): Expe
     .sort((a, b) => byText(place(a), place(b)) || a.rollout - b.rollout);
 }
 
-function costOf(runs: readonly ExperimentRun[]): number | null {
-  const costs = runs.flatMap(({ costUsd }) => costUsd ?? []);
-  return costs.length > 0 ? sum(costs) : null;
-}
-
-function contentsOf(workspace: Workspace, name: string, unrecorded: UnrecordedRuns | undefined): Contents {
-  const { pending = [], cancelled = [] } = unrecorded ?? {};
+async function contentsOf(workspace: Workspace, name: string, planned: Map<string, UnrecordedRuns>): Promise<Contents> {
+  const { pending = [], cancelled = [] } = planned.get(name) ?? {};
+  const [spent] = await spendingOf(workspace, { wanted: name, planned }, workspace.onDamage);
   const runs = runsOfExperiment(workspace, name);
   const kept = runs.filter(({ setAside }) => setAside === null);
   const counts = ENDINGS.map((ending) => [ending, kept.filter(({ outcome }) => outcome === ending).length]);
@@ -97,20 +93,22 @@ function contentsOf(workspace: Workspace, name: string, unrecorded: UnrecordedRu
   const experiment = {
     ...{ name, state: stateOf(), runs: kept.length, outcomes },
     ...{ pending: pending.length, cancelled: cancelled.length, setAside: runs.length - kept.length },
-    costUsd: costOf(runs),
+    costUsd: spent && (spent.totalUsd > 0 || spent.unpricedRequests === 0) ? spent.totalUsd : null,
   };
   return { experiment, runs, pending, cancelled };
 }
 
-export function listExperiments({ workspace }: Session): ExperimentSummary[] {
+export async function listExperiments({ workspace }: Session): Promise<ExperimentSummary[]> {
   runIndexOf(workspace).expire();
   const unrecorded = unrecordedRuns(workspace, workspace.onDamage);
-  return experimentNames(workspace).map((name) => contentsOf(workspace, name, unrecorded.get(name)).experiment);
+  const all: ExperimentSummary[] = [];
+  for (const name of experimentNames(workspace)) all.push((await contentsOf(workspace, name, unrecorded)).experiment);
+  return all;
 }
 
-export function showExperiment(session: Session, given: unknown): Contents {
+export async function showExperiment(session: Session, given: unknown): Promise<Contents> {
   const { workspace } = session;
   runIndexOf(workspace).expire();
   const name = experimentIn(session, given, 'showExperiment');
-  return contentsOf(workspace, name, unrecordedRuns(workspace, workspace.onDamage).get(name));
+  return contentsOf(workspace, name, unrecordedRuns(workspace, workspace.onDamage));
 }

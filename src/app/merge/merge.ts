@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { InputError } from '../../domain/errors.js';
+import { uncollectedJobs } from '../../jobs/waiting-results.js';
 import { damageList } from '../../workspace/damage.js';
 import { openForeign } from '../../workspace/foreign-workspace.js';
 import { expectIdle } from '../experiments/remove.js';
@@ -37,6 +39,11 @@ export async function mergeWorkspace(session: Session, given: unknown): Promise<
       expectIdle(sides.theirs, name);
       for (const here of [name, placement.nameOf(name)]) expectIdle(ours, here);
     }
+    const [waiting] = uncollectedJobs(from);
+    if (waiting)
+      throw new InputError(
+        `${from} has results waiting on a queue, and one may be a refusal. Collect them there first.`,
+      );
     signal?.throwIfAborted();
     // Refusals come first, so that no interruption leaves a plan or a range here without them.
     await mergeRefusals(sides, source, placement);

@@ -29,14 +29,14 @@ function summaryTable(experiments: readonly ExperimentSummary[]): string {
 }
 
 export async function list(session: Session, options: GlobalOptions): Promise<void> {
-  const experiments = listExperiments(session);
+  const experiments = await listExperiments(session);
   print(options, { experiments }, () => [
     experiments.length > 0 ? summaryTable(experiments) : 'There are no experiments yet. Run "rangefactory eval".',
   ]);
 }
 
 export async function show(session: Session, options: GlobalOptions, experiment: string): Promise<void> {
-  const shown = showExperiment(session, { experiment });
+  const shown = await showExperiment(session, { experiment });
   print(options, shown, () => [
     summaryTable([shown.experiment]),
     shown.runs.length > 0 &&
@@ -85,11 +85,12 @@ const playing =
       deepestHop,
       turns,
     }));
+    const { experiment: summary } = await showExperiment(session, { experiment });
     print(options, { experiment, runs: played, left }, () => [
       `Played ${counted(runs.length, 'run')}.`,
       runs.length === 0 &&
         "An outcome of the agent's, a refusal, an unknown stop or a run that is set aside is never played again.",
-      summaryTable([showExperiment(session, { experiment }).experiment]),
+      summaryTable([summary]),
     ]);
     if (left > 0 || (runs.length > 0 && !runs.some(isFinished))) process.exitCode = 1;
   };
@@ -117,7 +118,7 @@ export async function restore(
 }
 
 async function confirmRemoval(session: Session, experiment: string): Promise<void> {
-  const { runs } = showExperiment(session, { experiment });
+  const { runs } = await showExperiment(session, { experiment });
   expectIdle(session.workspace, experiment);
   const loss = `${quoted(experiment)} with its ${counted(runs.length, 'run')}`;
   if (!process.stdin.isTTY) throw new InputError(`this would remove ${loss} for good. Add --yes to do it.`);
