@@ -137,7 +137,7 @@ test('with a queue, Ctrl-C on both the worker and the command keeps the run that
   release();
   expect([await worker.status, await command.status]).toEqual([0, 1]);
   expect([outcomes(), server.requests.length]).toEqual([['success'], 2]);
-  expect(command.screen()).toMatch(/m +1 +0 +3 .*3 of 4 left to do/s);
+  expect(command.screen()).toMatch(/m +1 +0 +3 +\$2\.00.*3 of 4 left to do/s);
 });
 
 test("the machine's tools run outside the command's process group", async () => {
