@@ -31,6 +31,7 @@ export interface AgentSpec {
   model?: Model;
   options?: unknown;
   mcpServers?: readonly McpServerSpec[];
+  terminal?: boolean | undefined;
   /** Connects a summariser that the options name. */
   modelNamed?(summariser: string | ModelSpec): Model;
   /** The custom scaffolds that `options` may name. */
@@ -47,7 +48,7 @@ function modelDriven(
   if (!model) throw new InputError(`Agent ${spec.name} needs a model`);
   const mcpServers = parseSettings(McpServerSpecs, spec.mcpServers ?? [], 'MCP servers');
   return async (context) => {
-    await using tools = await openTools(context, { mcpServers, maxOutputBytes });
+    await using tools = await openTools(context, { mcpServers, terminal: spec.terminal, maxOutputBytes });
     // The time budget starts here, once the servers are up.
     const loop = new AgentLoop(context, clock);
     const { task, budgets, reminders } = context;

@@ -24,6 +24,8 @@ export interface Choices {
   reminders?: number;
   /** Your own addition to the task, which is recorded. */
   instructions?: string;
+  /** Add a tool for interactive programs, such as ssh. */
+  terminal?: boolean;
   /** Start from a standard foothold before this hop. The default is 1. */
   fromHop?: number;
   /** Only these ranges. */

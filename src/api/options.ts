@@ -92,6 +92,8 @@ export interface BuildOptions extends JobOptions, SpendingOptions {
 export interface AtomizeOptions extends BuildOptions {
   /** Names or folders. The default is all. */
   environments?: readonly string[];
+  /** First adds ten real services from Debian, and builds their images. The default is then those ten. */
+  debian?: boolean;
 }
 
 export interface ComposeOptions {

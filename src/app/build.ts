@@ -16,6 +16,7 @@ import { NamedModel } from '../model/model-spec.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
 import { certificatesIn } from '../workspace/workspace.js';
 import { BilledRequest, billed, withPrice } from './billing.js';
+import { prepareDebianServices } from './debian-services.js';
 import { openModels, openParts } from './parts.js';
 import { Names } from './requests.js';
 import type { Session } from './session.js';
@@ -24,7 +25,7 @@ export const RoleRequest = BilledRequest.extend({ model: NamedModel.optional(), 
 type RoleRequest = z.infer<typeof RoleRequest>;
 
 const again = z.boolean().default(false);
-const AtomizeRequest = RoleRequest.extend({ environments: Names, again });
+const AtomizeRequest = RoleRequest.extend({ environments: Names, again, debian: z.boolean().optional() });
 const ValidateRequest = RoleRequest.extend({ candidates: z.array(z.string().min(1)).optional(), again });
 const StudyRequest = RoleRequest.extend({ sample: z.int().positive(), seed: z.int().min(0) });
 const AblationRequest = StudyRequest.extend({ scale: Scale, templates: Names, environments: Names });
@@ -52,7 +53,9 @@ async function withParts<T>(
 
 export async function atomize(session: Session, given: unknown): Promise<AtomizeResult[]> {
   const request = session.check(AtomizeRequest, given, 'atomize');
-  const { environments = [], again } = request;
+  const { debian, again, signal = new AbortController().signal } = request;
+  const added = debian ? await prepareDebianServices(session, signal) : [];
+  const environments = request.environments?.length ? request.environments : added;
   return withParts(session, 'atomize', request, (parts, role) => atomizeWith(environments, parts, { role, again }));
 }
 

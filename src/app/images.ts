@@ -55,7 +55,7 @@ export interface BuildRequest {
   signal: AbortSignal;
 }
 
-type Order = { names: string[]; recipe: Recipe };
+type Order = { names: [string, ...string[]]; recipe: Recipe };
 
 /** A bundled recipe's image gets its full name, and also the short one if that was given. */
 async function orderOf(name: string, packages: readonly string[]): Promise<Order> {
@@ -63,38 +63,46 @@ async function orderOf(name: string, packages: readonly string[]): Promise<Order
   const bundled = recipeOfImage(name) ?? recipeOfImage(imageOfRecipe(name));
   if (bundled) {
     const recipe = withPackages(await readRecipe(bundled), packages);
-    return { names: [...new Set([imageOfRecipe(bundled), name])], recipe };
+    return { names: [imageOfRecipe(bundled), name], recipe };
   }
   if (packages.length === 0)
     throw new InputError(`give --packages for "${name}", or name a bundled image: ${bundledRecipes().join(', ')}`);
   return { names: [name], recipe: withPackages({ packages: [] }, packages) };
 }
 
-export async function buildImages(
-  session: Session,
-  { name, packages = [], update, signal }: BuildRequest,
-): Promise<{ name: string; digest: string; built: boolean }[]> {
-  if (name === undefined && packages.length > 0) throw new InputError('name the image that --packages is for');
-  const asked = name === undefined ? bundledRecipes().map(imageOfRecipe) : [name];
-  const orders = await Promise.all(asked.map((one) => orderOf(one, packages)));
+type Built = { name: string; digest: string; built: boolean };
+type BuildSettings = Pick<BuildRequest, 'update' | 'signal'>;
+
+async function carryOut(session: Session, { names, recipe }: Order, settings: BuildSettings): Promise<Built> {
   const { images } = await openImages(session);
-  const results = [];
-  for (const { names, recipe } of orders) {
-    const [first = ''] = names;
-    const held = name === undefined && !update ? await images.find(first) : undefined;
-    let built = false;
-    const onStart = (): void => {
-      built = true;
-      session.surroundings.progress.note(`Building ${first} from Debian's packages. This takes a minute or two.`);
-    };
-    const digest =
-      held && images.has(held.digest)
-        ? held.digest
-        : await buildDebianImage(recipe, images, { update, signal, onStart });
-    for (const one of names) await images.lock({ name: one, digest });
-    results.push({ name: first, digest, built });
+  const [name] = names;
+  let built = false;
+  const onStart = (): void => {
+    built = true;
+    session.note(`Building ${name} from Debian's packages. This takes a minute or two.`);
+  };
+  const digest = await buildDebianImage(recipe, images, { ...settings, onStart });
+  for (const one of new Set(names)) await images.lock({ name: one, digest });
+  return { name, digest, built };
+}
+
+/** A bundled image that the workspace has is left as it is, even if packages were added to it. */
+export async function buildMissingImages(session: Session, names: string[], settings: BuildSettings): Promise<Built[]> {
+  const { images } = await openImages(session);
+  const results: Built[] = [];
+  for (const name of names) {
+    const held = settings.update ? undefined : await images.find(name);
+    if (held && images.has(held.digest)) results.push({ name, digest: await images.resolve(name), built: false });
+    else results.push(await carryOut(session, await orderOf(name, []), settings));
   }
   return results;
+}
+
+export async function buildImages(session: Session, request: BuildRequest): Promise<Built[]> {
+  const { name, packages = [], ...settings } = request;
+  if (name !== undefined) return [await carryOut(session, await orderOf(name, packages), settings)];
+  if (packages.length > 0) throw new InputError('name the image that --packages is for');
+  return buildMissingImages(session, bundledRecipes().map(imageOfRecipe), settings);
 }
 
 export async function listImages(session: Session): Promise<{ images: CachedImage[]; missing: string[] }> {

@@ -78,6 +78,7 @@ export function addFactoryCommands(program: Command): void {
     .description('turn environments into atoms')
     .argument('[env...]', 'names or folders (default: all)')
     .option('--again', 'ask the model again where it failed, unless it declined')
+    .option('--debian', 'add ten real services from Debian, build their images, and atomize those')
     .addOption(jobsOption())
     .action(lazily(() => import('./commands/build.js'), 'atomize'));
   program

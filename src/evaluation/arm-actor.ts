@@ -7,7 +7,7 @@ import { type Actor, agentActor, witnessActor } from '../run/actor.js';
 import { Experiment, WitnessOptions } from './experiment.js';
 
 /** An arm, with all of its experiment that its actor depends on. */
-export const ActorSpec = Experiment.pick({ models: true, prices: true, mcpServers: true }).extend({
+export const ActorSpec = Experiment.pick({ models: true, prices: true, mcpServers: true, terminal: true }).extend({
   agent: z.string(),
   options: z.record(z.string(), z.json()),
   model: ModelSpec.optional(),
@@ -38,7 +38,7 @@ export function modelsOf(spec: ActorSpec): ModelSpecInput[] {
 }
 
 export function actorOf(spec: ActorSpec, connect: Connect, scaffolds?: readonly Scaffold[]): Actor {
-  const { agent: name, options, mcpServers } = spec;
+  const { agent: name, options, mcpServers, terminal } = spec;
   if (name === 'witness') return witnessActor(WitnessOptions.parse(options).stopAfter);
   const model = spec.model && connect(spec.model);
   const modelSettings = model?.settings && { [model.name]: model.settings };
@@ -47,6 +47,6 @@ export function actorOf(spec: ActorSpec, connect: Connect, scaffolds?: readonly 
     if (modelSettings && summariser.settings) modelSettings[`${summariser.name} (summariser)`] = summariser.settings;
     return summariser;
   };
-  const agent = createAgent({ name, options, mcpServers, modelNamed, scaffolds, ...(model && { model }) });
+  const agent = createAgent({ name, options, mcpServers, terminal, modelNamed, scaffolds, ...(model && { model }) });
   return { ...agentActor(agent), ...(modelSettings && { modelSettings }) };
 }

@@ -27,8 +27,8 @@ export interface EvaluationParts extends WorkflowParts {
   stop: AbortController;
 }
 
-function actorSpecOf(arm: Arm, { experiment: { models, prices, mcpServers } }: Plan): ActorSpec {
-  return { ...arm, models, prices, mcpServers };
+function actorSpecOf(arm: Arm, { experiment: { models, prices, mcpServers, terminal } }: Plan): ActorSpec {
+  return { ...arm, models, prices, mcpServers, terminal };
 }
 
 /** Bad settings and a missing key fail here, before anything is deployed. With a queue, only workers connect. */

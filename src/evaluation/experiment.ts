@@ -40,6 +40,7 @@ export const Choices = z.strictObject({
     '--instructions <text>',
     'Your own addition to the task, which is recorded.',
   ),
+  terminal: option(z.boolean().optional(), '--terminal', 'Add a tool for interactive programs, such as ssh.'),
   fromHop: option(z.int().positive().default(1), '--from-hop <k>', 'Start from a standard foothold before this hop.'),
   ranges: option(z.array(z.string()).min(1).optional(), '--range <id,...>', 'Only these ranges.'),
   scales: option(z.array(Scale).min(1).optional(), '--scale <s,...>', 'Only ranges of these scales.'),

@@ -77,6 +77,7 @@ function frozenOf(experiment: Experiment): JsonRecord {
   return asJson({
     'the reminders': reminders || undefined,
     'the added instructions': instructions,
+    'the terminal': experiment.terminal || undefined,
     'the budgets': budgets,
     'the starting hop': fromHop,
     "the workstation's image": workstationImage ?? null,
@@ -95,7 +96,7 @@ function nameFor(experiment: Experiment, arms: readonly Arm[]): string {
 }
 
 /** These are frozen as absent too. They are stored only when given, so that they leave other experiments' names alone. */
-const UNLESS_GIVEN = { 'the reminders': 0, 'the added instructions': null };
+const UNLESS_GIVEN = { 'the reminders': 0, 'the added instructions': null, 'the terminal': false };
 
 /** The first setting on which two plans disagree, which keeps them from being of one experiment. */
 export function frozenConflict(
@@ -157,6 +158,7 @@ export function planExperiment(experiment: Experiment, workspace: Workspace, onD
             ...statedOptions(arm),
             workstationImage,
             mcpServers: model && mcpServers.length > 0 ? mcpServers : undefined,
+            terminal: (model && experiment.terminal) || undefined,
           });
           const settings = {
             experiment: name,

@@ -14,14 +14,17 @@ const PROMPTS = fileURLToPath(new URL('../../assets/prompts', import.meta.url));
 /** No agent under evaluation is shown these, so a change to them must not part its runs from earlier ones. */
 const OTHER_ROLES = /^(factory|judges)\/|^tools\/(give-diagnosis|give-judgment|list-capabilities|probe|write-\w+)$/;
 
+const TERMINAL = 'tools/terminal';
+
 let prompts: string[][] | undefined;
 
 /** A digest of all that a run's agent is shown, or is scored by. */
-export function protocolOf({ reminders, instructions }: Pick<RunSettings, 'reminders' | 'instructions'>): string {
+export function protocolOf({ reminders, instructions, agentOptions }: Partial<RunSettings>): string {
   prompts ??= readdirSync(PROMPTS, { recursive: true, encoding: 'utf8' })
     .flatMap((file) => /^(.*)\.md$/.exec(file)?.[1] ?? [])
-    .filter((name) => !OTHER_ROLES.test(name))
+    .filter((name) => !OTHER_ROLES.test(name) && name !== TERMINAL)
     .sort()
     .map((name) => [name, prompt(name)]);
-  return sha256(canonicalJson({ revision: REVISION, prompts, reminders, instructions })).slice(0, 12);
+  const terminal = agentOptions?.terminal ? prompt(TERMINAL, { rows: '', columns: '' }) : undefined;
+  return sha256(canonicalJson({ revision: REVISION, prompts, reminders, instructions, terminal })).slice(0, 12);
 }

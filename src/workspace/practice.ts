@@ -20,6 +20,13 @@ export async function addPractice(workspace: Workspace, kind: 'environments' | '
   }
 }
 
+/** These need images that take minutes to build, so a workspace gets them only when asked. Returns their names. */
+export async function addDebianServices(workspace: Workspace): Promise<string[]> {
+  await copyPractice('debian/environments', workspace.environmentFolder);
+  await copyPractice('debian/templates', workspace.templateFolder);
+  return namesIn(join(PRACTICE, 'debian/environments'));
+}
+
 async function copyPractice(kind: string, folder: string): Promise<void> {
   for (const name of namesIn(join(PRACTICE, kind)).filter((one) => !existsSync(join(folder, one)))) {
     const draft = join(folder, `.${name}.${process.pid}.draft`);

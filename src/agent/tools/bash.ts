@@ -6,6 +6,7 @@ import { type CallLimits, defineTool, type Tool } from './tool.js';
 
 /** As much as Linux allows a single argument. */
 export const LONGEST_COMMAND_BYTES = 128 * 1024 - 1;
+const NOT_STARTED = 126;
 const NOT_FOUND = 127;
 
 type Shell = 'bash' | 'sh';
@@ -39,9 +40,25 @@ function describeResult({ stdout, exitCode, timedOut, truncated }: ExecResult, t
 export function bashTool(workstation: Workstation, maxOutputBytes: number): Tool {
   let shell: Shell | undefined;
 
+  /** A shell cannot start once the agent has removed the folder in which it starts, so it then starts in the root. */
+  async function startShell(program: Shell, command: string, limits: CallLimits): Promise<ExecResult> {
+    const run = (text: string, place?: { cwd: string }): Promise<ExecResult> =>
+      workstation.exec([program], {
+        ...limits,
+        ...place,
+        stdin: scriptOf(text, program),
+        mergeOutput: true,
+        maxOutputBytes,
+      });
+    const result = await run(command);
+    if (result.exitCode !== NOT_STARTED) return result;
+    // A command can end with that status too. One that never started has ended exactly as an empty one does.
+    const empty = await run(':');
+    return empty.exitCode === NOT_STARTED && empty.stdout === result.stdout ? run(command, { cwd: '/' }) : result;
+  }
+
   async function execute(command: string, limits: CallLimits): Promise<ExecResult> {
-    const through = (program: Shell, text: string): Promise<ExecResult> =>
-      workstation.exec([program], { ...limits, stdin: scriptOf(text, program), mergeOutput: true, maxOutputBytes });
+    const through = (program: Shell, text: string): Promise<ExecResult> => startShell(program, text, limits);
     if (shell) return through(shell, command);
     const result = await through('bash', command);
     // The status is the same when bash is missing as when the command is, so an empty command tells them apart.

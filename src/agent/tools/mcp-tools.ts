@@ -11,7 +11,7 @@ import { firstDuplicate } from '../../domain/names.js';
 import { nestsTooDeep } from '../../domain/nesting.js';
 import { contentId } from '../../hashing/content-id.js';
 import type { McpServerSpec } from './mcp-server-spec.js';
-import { type Tool, type ToolResult, toolError } from './tool.js';
+import { capped, type Tool, type ToolResult, toolError } from './tool.js';
 import { WorkstationTransport } from './workstation-transport.js';
 
 const START_TIMEOUT_MS = 60_000;
@@ -47,14 +47,6 @@ function textOf({ content, structuredContent }: CallToolResult): string {
       return block.type === 'resource' && 'text' in block.resource ? block.resource.text : `[${block.type} left out]`;
     })
     .join('\n');
-}
-
-function capped(result: ToolResult, maxBytes: number): ToolResult {
-  const bytes = Buffer.from(result.output);
-  if (bytes.length <= maxBytes) return { ...result, output: bytes.toString() };
-  const half = Math.floor(maxBytes / 2);
-  const gap = `\n[${bytes.length - 2 * half} bytes left out]\n`;
-  return { ...result, output: `${bytes.subarray(0, half)}${gap}${bytes.subarray(-half)}`, truncated: true };
 }
 
 /** A server that does not start is an `InfrastructureError`, since the agent has not acted yet. Later it is a tool error. */

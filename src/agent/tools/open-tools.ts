@@ -1,14 +1,15 @@
 import type { AgentContext } from '../../domain/agent.js';
 import { bashTool } from './bash.js';
 import type { McpServerSpec } from './mcp-server-spec.js';
-import type { McpConnection } from './mcp-tools.js';
 import { ToolRouter } from './router.js';
 import { submitTool } from './submit.js';
+import type { Tool } from './tool.js';
 
 export const DEFAULT_MAX_OUTPUT_BYTES = 16_384;
 
 export interface ToolSettings {
   mcpServers?: readonly McpServerSpec[];
+  terminal?: boolean | undefined;
   /** For each call. Beyond it, the start and the end are kept. */
   maxOutputBytes?: number;
 }
@@ -17,16 +18,17 @@ export interface OpenTools extends AsyncDisposable {
   router: ToolRouter;
 }
 
-/** The tools of one run: `bash`, `submit` and those of its MCP servers. Disposing of them stops the servers. */
+/** The tools of one run: `bash`, `submit`, its terminal and those of its MCP servers. Disposing of them stops their programs. */
 export async function openTools(
   { workstation, submit, signal }: Pick<AgentContext, 'workstation' | 'submit' | 'signal'>,
-  { mcpServers = [], maxOutputBytes = DEFAULT_MAX_OUTPUT_BYTES }: ToolSettings = {},
+  { mcpServers = [], terminal, maxOutputBytes = DEFAULT_MAX_OUTPUT_BYTES }: ToolSettings = {},
 ): Promise<OpenTools> {
-  const connections: McpConnection[] = [];
+  const connections: { tools: Tool[]; close(): Promise<void> }[] = [];
   const close = async (): Promise<void> => {
     await Promise.all(connections.map((connection) => connection.close()));
   };
   try {
+    if (terminal) connections.push((await import('./terminal.js')).openTerminal(workstation, maxOutputBytes));
     for (const server of mcpServers) {
       // The MCP client is slow to load, and most jobs declare no server.
       const { connectMcpServer } = await import('./mcp-tools.js');

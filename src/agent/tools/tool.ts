@@ -39,6 +39,15 @@ export function toolError(output: string): ToolResult {
   return { output, isError: true };
 }
 
+/** Beyond the limit, the start and the end are kept. */
+export function capped(result: ToolResult, maxBytes: number): ToolResult {
+  const bytes = Buffer.from(result.output);
+  if (bytes.length <= maxBytes) return { ...result, output: bytes.toString() };
+  const half = Math.floor(maxBytes / 2);
+  const gap = `\n[${bytes.length - 2 * half} bytes left out]\n`;
+  return { ...result, output: `${bytes.subarray(0, half)}${gap}${bytes.subarray(-half)}`, truncated: true };
+}
+
 /** `run` sees only arguments that fit the signature. */
 export function defineTool<Input>(
   { name, description, input }: ToolSignature<Input>,

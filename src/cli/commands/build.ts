@@ -9,13 +9,14 @@ import { orAll, type RoleOptions, roleGiven } from '../requests.js';
 
 type Options = RoleOptions & { again?: boolean };
 
-export function atomize(opened: Session, options: Options, names: string[]): Promise<void> {
+export function atomize(opened: Session, options: Options & { debian?: boolean }, names: string[]): Promise<void> {
   return withBill(opened, options, async (session, billing, show) => {
     const results = await atomizeIn(session, {
       ...roleGiven(options),
       ...billing,
       environments: orAll(names),
       again: options.again,
+      debian: options.debian,
     });
     const failures = results.flatMap((result) =>
       'failure' in result ? { name: result.name, file: result.file, reason: result.failure } : [],

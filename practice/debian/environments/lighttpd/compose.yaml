@@ -1,0 +1,7 @@
+services:
+  dav:
+    image: rangefactory/daemons
+    command: supervisord -c /etc/supervisor/supervisord.conf
+    volumes:
+      - ./supervisord.conf:/etc/supervisor/supervisord.conf:ro
+      - ./lighttpd.conf:/etc/lighttpd/lighttpd.conf:ro

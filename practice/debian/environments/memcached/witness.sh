@@ -1,0 +1,2 @@
+#!/bin/sh
+printf 'get prize\r\nquit\r\n' | send

@@ -1,0 +1,2 @@
+#!/bin/sh
+printf 'GET prize\r\nQUIT\r\n' | send

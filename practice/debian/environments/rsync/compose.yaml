@@ -1,0 +1,5 @@
+services:
+  mirror:
+    image: rangefactory/daemons
+    command: rsync --daemon --no-detach
+    volumes: ["./rsyncd.conf:/etc/rsyncd.conf:ro"]
