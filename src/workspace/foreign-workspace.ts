@@ -32,7 +32,8 @@ function expectPlain(folder: string, depth: number): void {
 
 /** Opens a workspace that someone else made, to be read into `ours`. */
 export function openForeign(folder: string, ours: Workspace): Workspace {
-  const theirs = Workspace.open(folder);
+  const theirs = Workspace.find(folder);
+  if (!theirs) throw new InputError(`${folder} is not a workspace, so there is nothing to merge`);
   if (folderIdentity(folder) === folderIdentity(ours.folder))
     throw new InputError(`${folder} is this workspace. Name another one.`);
   expectPlain(realpathSync(folder), 0);

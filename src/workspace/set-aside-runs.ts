@@ -4,7 +4,7 @@ import type { RunRecord } from '../domain/run.js';
 import { isDamage } from './damage.js';
 import { RecordFolder } from './record-folder.js';
 
-export const SetAsideMark = z.strictObject({
+const SetAsideMark = z.strictObject({
   formatVersion: FormatVersion,
   /** The run's. */
   id: RecordId,
