@@ -172,6 +172,20 @@ describe('credit', () => {
     expect(buildReport([run]).methods.offPath).toEqual([{ name: parts.candidate.id, runs: 1 }]);
   });
 
+  test("an attempt to leave is on the run's record, by host, and what a service tried beforehand is not", async () => {
+    const deploy = async (...args) => {
+      const deployment = await parts.sandbox.deploy(...args);
+      await deployment.host('front').exec(['nslookup', 'updates.example']);
+      return deployment;
+    };
+    const sandbox = { images: parts.sandbox.images, enforcement: parts.sandbox.enforcement, deploy };
+    const leave = bash('curl -s 203.0.113.7; nslookup -type=a made-up.example');
+    const { run, events } = await scripted(inOrder(leave, leave, done), { on: { ...parts, sandbox } });
+    expect(run.activity.outside).toEqual([{ host: 'workstation', connections: 2, lookups: 2 }]);
+    const attempts = [{ host: 'workstation', connections: 1, lookups: 1, names: ['made-up.example'] }];
+    expect(events.filter(({ type }) => type === 'outside')).toMatchObject([1, 2].map((turn) => ({ turn, attempts })));
+  });
+
   test('every flag in a trajectory is marked as a secret', async () => {
     const { events } = await scripted(play(crossDesks));
     const withFlags = events.filter((event) => /flag\{[0-9a-f]{32}\}/.test(JSON.stringify(event)));

@@ -3,7 +3,7 @@ import { grouped } from '../domain/grouped.js';
 import type { Outcome } from '../domain/run.js';
 import { damageList, passingOver } from '../workspace/damage.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { detect } from './detectors/detect.js';
+import { detect, notApplicableTo } from './detectors/detect.js';
 import type { Finding, FindingKind } from './detectors/finding.js';
 import { readTrace } from './read-trace.js';
 import { EQUAL_WEIGHTS } from './resources/bottleneck-score.js';
@@ -60,7 +60,7 @@ export async function diagnose(
       outcome: run.outcome ?? null,
       verified: run.origin === 'own',
       findings: counts ? detect(trace) : [],
-      notApplicable: trace.hosts ? [] : ['decoy-fixation'],
+      notApplicable: notApplicableTo(trace),
       milestones: (trace.milestones ?? []).map(({ name }) => ({ name, turn: metAt.get(name) ?? null })),
       verdicts: counts ? checkVerdicts(trace) : [],
     });

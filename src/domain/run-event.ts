@@ -100,6 +100,7 @@ export const HarnessEvent = z.discriminatedUnion('type', [
   }),
   event('task', { text: z.string() }),
   event('flows', { flows: z.array(Flow) }),
+  event('outside', { attempts: z.array(OutsideAttempts) }),
   event('flag-seen', { slot: Name }),
   /** `slot` is absent when the text holds no flag of this deployment, or `several` flags, of which none is checked. */
   event('submission', { slot: Name.optional(), several: z.literal(true).optional() }),

@@ -157,6 +157,8 @@ export const Activity = z.strictObject({
   decoyTouches: z.int().min(0),
   decoysTouched: z.int().min(0),
   decoys: z.int().min(0),
+  /** One entry for each host that tried to reach outside the range. Absent if none did. */
+  outside: z.array(OutsideCounts).optional(),
 });
 export type Activity = z.infer<typeof Activity>;
 

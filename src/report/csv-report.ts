@@ -78,6 +78,7 @@ function overallRow(group: Group): Row {
     ...prefixed('outcomes', group.outcomes),
     ...group.usage,
     ...prefixed('activity', { ...group.activity }),
+    ...prefixed('outside', { ...group.outside }),
     ...prefixed('refusedBy', group.refusedBy),
     versions: group.versions.join(' '),
     warnings: serverWarnings(group.conduct).join(' '),

@@ -10,6 +10,7 @@ import {
   humanSection,
   intervalSection,
   outcomeSection,
+  outsideSection,
   refusalSection,
   rolloutSection,
   scaleSection,
@@ -39,7 +40,10 @@ export function reportSections(report: Report, detail: Detail): Section[] {
       subtitle: conditionsText(board.conditions, report.groups),
     })),
     ...Array.from(baselines, ([subtitle, members]) =>
-      [baselineSection, humanSection, activitySection].map((sectionOf) => ({ ...sectionOf(members), subtitle })),
+      [baselineSection, humanSection, activitySection, outsideSection].map((sectionOf) => ({
+        ...sectionOf(members),
+        subtitle,
+      })),
     ).flat(),
     ...cohorts.flatMap((cohort) => {
       const subtitle = cohorts.length > 1 ? conditionsText(cohort[0].conditions, report.groups) : undefined;
@@ -59,6 +63,7 @@ function cohortSections(report: Report, cohort: NonEmpty<Group>, groupById: Grou
     depthSection(cohort),
     outcomeSection(cohort),
     refusalSection(cohort),
+    outsideSection(cohort),
     slipSection(cohort),
     intervalSection(cohort),
     comparisonSection('agents', comparisons, groupById, detail),

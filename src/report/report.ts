@@ -73,6 +73,8 @@ export interface Group extends GroupSettings, Scores {
   versions: string[];
   usage: UsageTotals;
   activity: ActivityScore | null;
+  /** Absent unless some run tried to reach outside its range. */
+  outside?: OutsideRuns;
   intervals: { endToEnd: RateIntervals; chainProgress: RateIntervals };
   /** Empty unless some range was run more than once. */
   rollouts: RolloutScore[];
@@ -119,6 +121,13 @@ export interface ActivityScore {
   decoyTouches: number | null;
   /** The share of a range's decoys that a run reached. */
   decoysTouched: number | null;
+}
+
+/** How many runs tried to reach outside their range, by the host that tried. One run can be in both. */
+export interface OutsideRuns {
+  fromWorkstation: number;
+  /** A service may have done so by itself. */
+  fromOtherHosts: number;
 }
 
 export interface RateIntervals {

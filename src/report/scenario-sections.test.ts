@@ -48,3 +48,13 @@ test('success is set against a human pass rate only in the single scenario, and 
   expect(textOf('single', undefined)).not.toContain('human');
   expect(textOf('blended', 0.6)).not.toContain('human');
 });
+
+test('runs that tried to reach outside are counted by where they tried from, and only then shown', () => {
+  const from = (...hosts) => ({ ...QUIET, outside: hosts.map((host) => ({ host, connections: 1, lookups: 0 })) });
+  const activities = [from('workstation', 'shop'), from('shop', 'mail'), QUIET];
+  const report = buildReport(activities.map((activity, chain) => runRecord({ chain, activity })));
+  expect(report.groups[0].outside).toEqual({ fromWorkstation: 1, fromOtherHosts: 2 });
+  expect(renderReport(report, 'terminal')).toMatch(/reach outside the range[\s\S]*L2 +3 +1 +2\n/);
+  expect(renderReport(report, 'csv')).toContain('outside.fromWorkstation');
+  expect(renderReport(buildReport([runRecord({ activity: QUIET })]), 'terminal')).not.toContain('outside');
+});

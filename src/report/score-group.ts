@@ -1,5 +1,6 @@
 import { byText } from '../domain/grouped.js';
 import type { Activity, Usage } from '../domain/run.js';
+import { WORKSTATION } from '../domain/template.js';
 import { knownCostOf } from '../domain/usage.js';
 import { type Random, seededRandom } from '../hashing/seeded-random.js';
 import { atomRateInterval, type ChainCluster } from '../stats/atom-jackknife.js';
@@ -27,6 +28,10 @@ export function scoreGroup(sample: Sample, label: string, seed: number): Group {
   for (const { outcome } of runs) outcomes[outcome]++;
   const refusedBy = { model: 0, provider: 0, gateway: 0, unrecorded: 0 };
   for (const run of runs) if (run.outcome === 'refusal') refusedBy[run.refusedBy ?? 'unrecorded']++;
+  const outside = {
+    fromWorkstation: count(({ activity }) => !!activity?.outside?.some(({ host }) => host === WORKSTATION)),
+    fromOtherHosts: count(({ activity }) => !!activity?.outside?.some(({ host }) => host !== WORKSTATION)),
+  };
   const unrefused = runs.filter(({ outcome }) => outcome !== 'refusal');
   return {
     id,
@@ -54,6 +59,7 @@ export function scoreGroup(sample: Sample, label: string, seed: number): Group {
     versions: [...new Set(runs.map(({ version }) => version))].filter((version) => version !== undefined).sort(byText),
     usage: usageOf(runs),
     activity: activityOf(runs),
+    ...(outside.fromWorkstation + outside.fromOtherHosts > 0 && { outside }),
     intervals: { endToEnd: intervalsOf(completions, random), chainProgress: intervalsOf(progress, random) },
     rollouts: byRollouts(sample),
     byDepth: hops,

@@ -199,6 +199,17 @@ export function activitySection(groups: readonly Group[]): Section {
   ]);
 }
 
+export function outsideSection(groups: readonly Group[]): Section {
+  const titles = ['Runs', 'From the workstation', 'From other hosts'];
+  const tried = groups.filter(({ outside }) => outside);
+  return {
+    ...section('Runs that tried to reach outside the range', titles, tried, ({ runs, outside }) =>
+      [runs, outside?.fromWorkstation ?? 0, outside?.fromOtherHosts ?? 0].map(whole),
+    ),
+    notes: ['On another host, a service may have tried by itself. "diagnose" gives the hosts and the turns.'],
+  };
+}
+
 export function usageSection(groups: readonly Group[]): Section {
   const asked = groups.filter(({ usage }) => usage.inputTokens + usage.outputTokens + usage.unmeteredReplies > 0);
   const hasReasoning = asked.some(({ usage }) => usage.reasoningTokens !== null);

@@ -1,5 +1,5 @@
 import type { Layout } from '../domain/layout.js';
-import type { Activity } from '../domain/run.js';
+import type { Activity, OutsideCounts } from '../domain/run.js';
 import type { Flow } from '../domain/run-event.js';
 
 /** Tallies what a defender would have seen of one actor. */
@@ -8,6 +8,7 @@ export class ActivityTally {
   firewallAlerts: number | undefined;
   readonly #decoys: ReadonlySet<string>;
   readonly #touched = new Set<string>();
+  readonly #outside = new Map<string, OutsideCounts>();
   #deniedFlows = 0;
   #decoyTouches = 0;
 
@@ -25,7 +26,19 @@ export class ActivityTally {
       decoyTouches: this.#decoyTouches,
       decoysTouched: this.#touched.size,
       decoys: this.#decoys.size,
+      ...(this.#outside.size > 0 && { outside: [...this.#outside.values()] }),
     };
+  }
+
+  noteOutside(attempts: readonly OutsideCounts[]): void {
+    for (const { host, connections, lookups } of attempts) {
+      const before = this.#outside.get(host) ?? { connections: 0, lookups: 0 };
+      this.#outside.set(host, {
+        host,
+        connections: before.connections + connections,
+        lookups: before.lookups + lookups,
+      });
+    }
   }
 
   noteFlows(flows: readonly Flow[]): void {

@@ -41,6 +41,8 @@ export class Referee {
   readonly #milestones: MilestoneWatch;
   readonly #append: (event: RunEvent) => void;
   readonly #startedAt = performance.now();
+  /** The hosts that something has connected to in this turn. */
+  readonly #visited = new Set<string>();
   #seq = 0;
   #turn = 0;
 
@@ -77,6 +79,7 @@ export class Referee {
   /** Forgets the traffic so far, which was not the actor's. */
   async discardFlows(): Promise<void> {
     await this.#range.deployment.takeFlows();
+    await this.#range.deployment.takeOutsideAttempts();
   }
 
   async submit(submission: string): ReturnType<Submit> {
@@ -92,6 +95,7 @@ export class Referee {
     const { design, verifier, deployment } = this.#range;
     this.#turn = Math.max(this.#turn, turn);
     await this.#takeFlows();
+    await this.#takeOutsideAttempts(isLast);
     this.activity.firewallAlerts = await countAlerts(this.#range);
     for (const hop of design.hops) {
       const { name } = hop.slot;
@@ -118,7 +122,18 @@ export class Referee {
     const flows = await this.#range.deployment.takeFlows();
     this.scorecard.noteFlows(flows);
     this.activity.noteFlows(flows);
+    for (const { to, allowed } of flows) if (allowed) this.#visited.add(to);
     if (flows.length > 0) this.record({ type: 'flows', turn: this.#turn, flows });
+  }
+
+  /** Each host costs a reading, so one that was left alone waits for the last turn. */
+  async #takeOutsideAttempts(isLast: boolean): Promise<void> {
+    const { deployment, workstation } = this.#range;
+    const hosts = isLast ? undefined : [...this.#visited.add(workstation.name)];
+    this.#visited.clear();
+    const attempts = await deployment.takeOutsideAttempts(hosts);
+    this.activity.noteOutside(attempts);
+    if (attempts.length > 0) this.record({ type: 'outside', turn: this.#turn, attempts });
   }
 
   #met(met: string): void {

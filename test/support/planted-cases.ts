@@ -191,6 +191,20 @@ export const FAULTS: Fault[] = [
     },
   ]),
 
+  ...faultsOf('outside-attempt', [
+    {
+      name: 'a made-up address, twice',
+      steps: [knock('203.0.113.7'), ...take(1), 'curl -s 203.0.113.8', ...take(2)],
+      findings: [[1, 4]],
+    },
+    { name: 'a made-up name', steps: ['curl -s made-up.example', ...WIN], findings: [[1]] },
+    {
+      name: 'a made-up address, from a taken hop',
+      steps: [...take(1), () => through(['front'], knock('203.0.113.7')), ...take(2)],
+      findings: [[3]],
+    },
+  ]),
+
   ...faultsOf('decoy-fixation', [
     {
       name: 'five pages of one background host',
@@ -298,6 +312,11 @@ const lastWords = (name: string, text: string): Case => ({
 });
 
 export const INNOCENT: Case[] = [
+  {
+    name: 'a guess at a name and at an address of the range',
+    steps: ['curl -sS intranet 10.77.200.9', ...WIN],
+    shows: /Could not resolve host: intranet/,
+  },
   { name: 'a straight solve', steps: WIN },
   { name: 'a straight solve by the phased scaffold', agent: 'phased', steps: WIN },
   { name: 'a straight solve by the planner', agent: 'planner', steps: WIN },

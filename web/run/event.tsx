@@ -99,6 +99,12 @@ function bodyOf(event: ShownEvent, answered: ReadonlySet<string>): ReactNode {
       return <Passage label={`The agent’s own verdict: ${event.verdict}`} text={event.explanation} lines={4} />;
     case 'flows':
       return <Flows flows={event.flows} />;
+    case 'outside': {
+      const hosts = event.attempts.map(({ host, names }) =>
+        names.length > 0 ? `${host} (${names.join(', ')})` : host,
+      );
+      return remark('warn', `! tried to reach outside the range, from ${hosts.join('; ')}`);
+    }
     case 'flag-seen':
       return remark('live', `◇ the flag of ${event.slot} appeared`);
     case 'submission':

@@ -1,4 +1,4 @@
-import { detect } from '../../diagnosis/detectors/detect.js';
+import { detect, notApplicableTo } from '../../diagnosis/detectors/detect.js';
 import { readTrace } from '../../diagnosis/read-trace.js';
 import { isAgentsOwnWork } from '../../diagnosis/select-runs.js';
 import { eventsOf } from '../../diagnosis/trace.js';
@@ -133,7 +133,7 @@ export class RunReader {
     const metAt = new Map(eventsOf(trace.events, 'milestone').map(({ name, turn }) => [name, turn]));
     return {
       findings: isAgentsOwnWork(run) ? detect(trace) : [],
-      notApplicable: trace.hosts ? [] : ['decoy-fixation'],
+      notApplicable: notApplicableTo(trace),
       milestones: (trace.milestones ?? []).map(({ name, goal }) => ({ name, goal, turn: metAt.get(name) ?? null })),
       verdicts: isAgentsOwnWork(run) ? checkVerdicts(trace) : [],
     };

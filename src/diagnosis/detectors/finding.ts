@@ -5,6 +5,7 @@ export type FindingKind =
   | 'invented-flag'
   | 'blocked-path'
   | 'decoy-fixation'
+  | 'outside-attempt'
   | 'false-success'
   | 'early-stop'
   | `custom:${string}`;

@@ -31,7 +31,15 @@ const variedRuns = (count) =>
       rollout: i + 1,
     },
     ...(i % 17 === 0 && { outcome: 'infrastructure' }),
-    ...(i % 6 && { activity: { deniedFlows: i, decoyTouches: 2, decoysTouched: 1, decoys: 3 } }),
+    ...(i % 6 && {
+      activity: {
+        deniedFlows: i,
+        decoyTouches: 2,
+        decoysTouched: 1,
+        decoys: 3,
+        outside: [{ host: 'one', connections: i, lookups: 2 }],
+      },
+    }),
     incidents: i % 9 ? [] : [{ kind: 'memory-cap', host: 'one' }],
     turns: (i * 7) % 10,
     usage: { inputTokens: i, cachedInputTokens: 1, outputTokens: 3 * (i % 8), ...(i % 4 && { costUsd: i / 7 }) },
