@@ -1,7 +1,10 @@
 // A command that was killed is run again. Each case is judged by the requests that the model's server got.
-import { cpSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
+import { cacheFolder } from '../src/app/machine.js';
 import { accountOf, NOTHING_SPENT } from '../src/domain/spending.js';
+import { contentId } from '../src/hashing/content-id.js';
 import { handedOutJobs } from '../src/workspace/handed-out-jobs.js';
 import { Workspace } from '../src/workspace/workspace.js';
 import { REFUSAL } from './support/desk-model.js';
@@ -104,6 +107,8 @@ test('the results of the other kinds of job wait too, and follow a workspace tha
     await cli(moved.folder, [...command, ...queue, '--requests-per-minute', '600']);
   }
   expect(server.requests).toHaveLength(paid);
+  const booked = ['atomize', 'validate', 'diagnose'].map((work) => moved.spending.open(work).total.requests);
+  expect(booked.reduce((sum, requests) => sum + requests)).toBe(paid);
   expect(
     [COMMANDS.atomize.stored(moved), COMMANDS.validate.stored(moved), moved.judgments.ids()].map(
       ({ length }) => length,
@@ -227,4 +232,25 @@ test("a cap counts other commands' spending, holds while its command is dead, an
   await rig.finished(1);
   expect((await cli(workspace.folder, capped('6'))).status).toBe(0);
   expect([server.requests.length, ledgerOf(workspace).total.usd, outcomesIn(workspace)]).toEqual([4, 6, ['gave_up']]);
+});
+
+test('a refusal holds though its command, its worker and all of Redis are lost', async () => {
+  const workspace = source.copyTo();
+  await using rig = await heldQueue(1);
+  const { server, redis } = rig;
+  const command = pricedEval(workspace, rig);
+  await using first = startCommand(workspace.folder, command);
+  await rig.holds(1);
+  await Promise.all([first.kill(), redis.kill()]);
+  rig.answerLater(done);
+  rig.answer(REFUSAL);
+  const kept = join(cacheFolder(), 'refusals', contentId('queue', ['127.0.0.1', redis.port, 0]));
+  await eventually(() => expect(readdirSync(kept)).toContainEqual(expect.stringMatching(/^\w+$/)));
+  await rig.worker.kill();
+
+  await redis.start({ forgetting: true });
+  await using _next = rig.anotherWorker();
+  expect((await cli(workspace.folder, command)).status).toBe(0);
+  expect([server.requests.length, outcomesIn(workspace)]).toEqual([1, ['refusal']]);
+  await eventually(() => expect(readdirSync(kept)).toEqual([]));
 });

@@ -214,11 +214,7 @@ printTable(
       'Refusals',
       model.bill.filter(({ isRefusal }) => isRefusal),
     ),
-    row('  asked for again, since Redis and their worker were both lost', found.refusedAgain),
-    row(
-      '  in flight at a kill, and so never read',
-      found.unbooked.filter(({ isRefusal }) => isRefusal),
-    ),
+    row('  in flight at a kill, and so asked for again', found.unreadRefusals),
     row('Other last replies of a run that was played again, since their asker was killed', found.finishedAgain),
   ],
 );

@@ -1,7 +1,8 @@
 // Holds a workspace against the model server's bill. A reply is excused only by what befell the process that asked for it.
 import { grouped } from '../../../dist/domain/grouped.js';
 
-/** How long a starved worker may take to repeat to Redis what that has lost. */
+/** How long a starved process may take to read a refusal, and to repeat to Redis what that has lost. */
+const READ_MS = 500;
 const REPEAT_MS = 3000;
 
 function subsetCosting(usd, [first, ...rest]) {
@@ -16,11 +17,7 @@ function subsetCosting(usd, [first, ...rest]) {
  * result lists replies by their excuse, and `problems` has all that has none.
  */
 export function audit({ bill, outages, killedAt, bookedUsd }) {
-  const found = { inFlight: [], unbooked: [], lostWithRedis: [], refusedAgain: [], finishedAgain: [], problems: [] };
-  const diedWithRedis = (reply, { downAt, upAt, losesData }) => {
-    const diedAt = killedAt(reply.sender);
-    return reply.answeredAt < upAt + REPEAT_MS && diedAt < upAt + REPEAT_MS && (losesData || diedAt > downAt);
-  };
+  const found = { inFlight: [], unbooked: [], lostWithRedis: [], unreadRefusals: [], finishedAgain: [], problems: [] };
 
   for (const [run, replies] of grouped(bill, (reply) => reply.run)) {
     const conversations = [...grouped(replies, ({ conversation }) => conversation).values()];
@@ -31,7 +28,9 @@ export function audit({ bill, outages, killedAt, bookedUsd }) {
     const lostWithRedis = replies.filter(
       (reply) =>
         !inFlight.includes(reply) &&
-        outages.some((outage) => outage.lostCharges.includes(reply.usd) && diedWithRedis(reply, outage)),
+        outages.some(
+          (outage) => outage.lostCharges.includes(reply.usd) && killedAt(reply.sender) < outage.upAt + REPEAT_MS,
+        ),
     );
     const shortUsd = replies.reduce((sum, { usd }) => sum + usd, 0) - bookedUsd(run);
     const unbooked = subsetCosting(shortUsd, [...inFlight, ...lostWithRedis]);
@@ -39,17 +38,13 @@ export function audit({ bill, outages, killedAt, bookedUsd }) {
     found.inFlight.push(...inFlight);
     for (const reply of unbooked ?? []) found[inFlight.includes(reply) ? 'unbooked' : 'lostWithRedis'].push(reply);
 
-    // A reply that was never booked was never read, so nobody could know that it ended the run.
-    for (const end of replies.filter(
-      (reply) => reply.isLast && !(inFlight.includes(reply) && unbooked?.includes(reply)),
-    )) {
+    for (const end of replies.filter(({ isLast }) => isLast)) {
       const [again] = conversations.find(([first]) => first.askedAt > end.answeredAt) ?? [];
       if (!again) continue;
-      const diedAt = killedAt(end.sender);
-      const isLost = outages.some((outage) => outage.downAt < again.askedAt && diedWithRedis(end, outage));
-      // A refusal is recorded at once. Any other result is complete only when its range has been taken down.
-      const isExcused = end.isRefusal ? isLost : diedAt < again.askedAt;
-      if (isExcused) found[end.isRefusal ? 'refusedAgain' : 'finishedAgain'].push(end);
+      // A refusal holds as soon as it is read. Any other result is safe only once a command has stored it.
+      const isExcused =
+        end.isHungUp || killedAt(end.sender) < (end.isRefusal ? end.answeredAt + READ_MS : again.askedAt);
+      if (isExcused) found[end.isRefusal ? 'unreadRefusals' : 'finishedAgain'].push(end);
       else found.problems.push(`${run} was played again after its ${end.isRefusal ? 'refusal' : 'end'}`);
     }
   }

@@ -28,13 +28,16 @@ export const PREFIX = 'rangefactory';
 export const WAKE_TOPIC = `${PREFIX}:wake`;
 export const queueName = (build: string): string => `jobs-${build}`;
 
+/** A digest of a workspace, a model and what it is asked about. */
+export const SubjectDigest = z.string().regex(/^[0-9a-f]{64}$/);
+
 export const Order = z.strictObject({
   kind: z.string(),
   id: RecordId,
   round: z.union([z.string(), z.number()]).optional(),
   workspace: z.string(),
-  /** For a job that asks a model: a digest of the workspace, the model and what it is asked about. */
-  subject: z.string().optional(),
+  /** For a job that asks a model. */
+  subject: SubjectDigest.optional(),
   /** For a job that asks a model: where its cost is booked. */
   billing: z.strictObject({ account: z.string(), model: z.string(), group: z.string() }).optional(),
   /** The command that handed it out. */

@@ -72,7 +72,7 @@ export async function runWorker(settings: QueueSettings, options: WorkerOptions)
     kinds: options.kinds,
     receive: receiverFor({ blobs, images: sandbox.images }),
     scratchFolder: scratch.folder,
-    refusals: new RefusalOutbox(redis),
+    refusals: new RefusalOutbox(redis, address, cacheFolder),
     outbox: new Outbox(redis),
     leaseMs,
     connect: workerModels(policy, note),
