@@ -257,6 +257,32 @@ describe('a judge', () => {
     expect([...workspace.judgments.all()].map(({ judge }) => judge)).toEqual(Array(6).fill(names[1]));
   });
 
+  it('that always answers 503 is soon given up, holds up no other, and leaves work by the exit status', async () => {
+    const workspace = await workspaceWith(
+      ...Array.from({ length: 12 }, (_, at) => [{ settings: { rollout: at + 1 } }]),
+    );
+    await using server = await startScriptedModel(({ body }) => (body.model === 'down' ? { trouble: 'down' } : vote()));
+    const judges = ['j', 'down', 'k'].flatMap((name) => ['--judge', `openai-compatible/${name}`]);
+    const { status, stderr } = await cli(workspace.folder, ['diagnose', ...judges, '--base-url', server.baseUrl]);
+    expect(status).toBe(1);
+    expect(stderr).toContain('openai-compatible/down is asked no more');
+    expect(stderr).not.toContain('MaxListeners');
+    const asked = server.requests.map(({ body }) => body.model);
+    expect(asked.filter((name) => name !== 'down')).toHaveLength(24);
+    expect(asked.length - 24).toBeLessThan(12);
+    // The others had done all theirs before it was given up.
+    expect(asked.at(-1)).toBe('down');
+    expect([...workspace.judgments.all()]).toHaveLength(24);
+  });
+
+  it('whose request was rejected leaves work by the exit status', async () => {
+    await using server = await startScriptedModel(() => ({ status: 400, body: { error: { message: 'No good.' } } }));
+    const args = ['diagnose', '--judge', 'openai-compatible/j', '--base-url', server.baseUrl];
+    const { status, stderr } = await cli((await workspaceWith([])).folder, args);
+    expect([status, server.requests.length]).toEqual([1, 1]);
+    expect(stderr).toContain('1 judgment failed, and will be asked for again');
+  });
+
   it('is sent nothing when its provider would turn its tools down', async () => {
     await using server = await startScriptedModel(() => vote());
     const model = judgeOf({ model: 'openai/j', baseUrl: server.baseUrl });

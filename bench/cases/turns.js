@@ -1,8 +1,8 @@
 // What the harness costs for a turn of `echo hi`, beside Inspect. BENCH_INSPECT_PYTHON names a Python that has inspect-ai.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { createWorkspace } from '../../dist/index.js';
 import { medians, printTable, scratchFolder, timeNode } from '../measure.js';
+import { threeHopRange } from '../support/three-hop-range.js';
 
 const TURNS = 300;
 const LONG_TURNS = 3000;
@@ -11,15 +11,6 @@ const SPAN = 200;
 const PYTHON = process.env.BENCH_INSPECT_PYTHON ?? 'python3';
 
 const supportFile = (name) => fileURLToPath(new URL(`../support/${name}`, import.meta.url));
-
-async function threeHopRange() {
-  const workspace = await createWorkspace({ folder: scratchFolder() });
-  await workspace.atomize();
-  await workspace.compose({ templates: ['three-tier'], limit: 1, scales: ['low'] });
-  const { accepted } = await workspace.validate();
-  if (accepted.length !== 1) throw new Error('the range was rejected');
-  return workspace.folder;
-}
 
 const folder = await threeHopRange();
 const run = (settings) => JSON.parse(timeNode([supportFile('turns-once.js'), folder, JSON.stringify(settings)]).stdout);

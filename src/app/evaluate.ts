@@ -10,13 +10,13 @@ import { armsOf, type Plan, planExperiment } from '../evaluation/plan.js';
 import { planSuite } from '../evaluation/plan-suite.js';
 import { buildSuite } from '../factory/build-suite.js';
 import { parseSettings } from '../input/parse-settings.js';
-import { runConcurrency } from '../jobs/local-pool.js';
+import { expectedWidth } from '../jobs/measured-width.js';
 import { type SuiteScore, scoreSuite } from '../report/suite/score-suite.js';
 import { counted } from '../text/printable.js';
 import { readSuite } from '../workspace/suites.js';
 import { underOrders } from './experiments/orders.js';
 import { CustomScaffold } from './extension-checks.js';
-import { openParts } from './parts.js';
+import { openParts, paceOf } from './parts.js';
 import { JobRequest } from './requests.js';
 import type { Session } from './session.js';
 
@@ -75,16 +75,15 @@ export function evaluationOf(
   plan: Plan,
   { jobs, scaffolds }: Omit<Checked, 'experiment'>,
 ): Evaluation {
-  const concurrency = jobs.jobs ?? runConcurrency(plan.experiment);
   const noteAny = (runs: RunRecord[], fate: string): void =>
     runs[0] && session.note(`${counted(runs.length, 'run')} ${fate}. The first: ${runs[0].reason}`);
   return {
     plan,
-    estimate: () => estimate(plan, session.workspace, concurrency),
+    estimate: () => estimate(plan, session.workspace, jobs.jobs ?? expectedWidth(plan.experiment.models.length > 0)),
     async run() {
       using orders = await underOrders(session, plan, jobs);
-      await using parts = await openParts(session, { ...jobs, ...orders.signals }, { localConcurrency: concurrency });
-      const all = await evaluate(plan, { ...parts, env: session.surroundings.env, scaffolds });
+      await using parts = await openParts(session, { ...jobs, ...orders.signals });
+      const all = await evaluate(plan, { ...parts, env: session.surroundings.env, pace: paceOf(session), scaffolds });
       const runs = all.filter((run) => !session.workspace.setAside.has(run));
       if (runs.length < all.length)
         session.note(`Set aside, and neither scored nor played again: ${counted(all.length - runs.length, 'run')}.`);

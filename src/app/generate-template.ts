@@ -9,6 +9,7 @@ import { layeredTemplate } from '../factory/templates/layered-template.js';
 import { readTextFile } from '../input/text-file.js';
 import { charged } from '../model/spending-cap.js';
 import { RoleRequest, roleOf } from './build.js';
+import { paceOf } from './parts.js';
 import type { Session } from './session.js';
 
 const count = z.int().positive();
@@ -24,7 +25,11 @@ async function generate(session: Session, request: z.infer<typeof Request>): Pro
   const role = roleOf(request);
   if (!role || description === undefined) return layeredTemplate(request);
   const { connectModel } = await import('../model/connect-model.js');
-  const connected = connectModel(role.model, { env: session.surroundings.env, onWarning: session.note });
+  const connected = connectModel(role.model, {
+    env: session.surroundings.env,
+    onWarning: session.note,
+    pace: paceOf(session),
+  });
   const { templateFromDescription } = await import('../factory/roles/generator.js');
   const text = await readTextFile(description);
   if (text.trim() === '') throw new InputError('is empty', { file: description });

@@ -1,13 +1,15 @@
 import { InputError } from '../domain/errors.js';
-import { defaultConcurrency, localPool } from '../jobs/local-pool.js';
+import { folderPace } from '../jobs/folder-pace.js';
+import { localPool } from '../jobs/local-pool.js';
 import type { QueueSettings } from '../jobs/queue/address.js';
 import { abandonQueue, uncollectedJobs } from '../jobs/waiting-results.js';
 import type { Connect, ModelSpecInput } from '../model/model-spec.js';
+import type { SharedPace } from '../model/shared-pace.js';
 import type { JobRunner } from '../run/job-runner.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
 import { counted } from '../text/printable.js';
 import { jobKinds as kinds } from './job-kinds.js';
-import { openSandbox } from './machine.js';
+import { cacheFolder, openSandbox } from './machine.js';
 import type { JobRequest } from './requests.js';
 import type { Session } from './session.js';
 
@@ -15,12 +17,15 @@ export function queueSettingsOf({ surroundings }: Session, url: string, caFile: 
   return { url, caFile, password: surroundings.env.RANGEFACTORY_QUEUE_PASSWORD };
 }
 
+/** What all commands on this machine keep their models' rate limits by. */
+export const paceOf = ({ surroundings }: Session): SharedPace => folderPace(cacheFolder(surroundings.env));
+
 /** The local pool, or the queue, whose code is loaded only when it is asked for. */
 export async function openJobs(
   session: Session,
   { jobs: concurrency, queue, queueCa, queueWait: waitSeconds, abandonQueue: abandoned, drain }: JobRequest,
   signal: AbortSignal,
-  localConcurrency = defaultConcurrency(),
+  localConcurrency?: number,
 ): Promise<JobRunner & AsyncDisposable> {
   const { workspace } = session;
   const { folder } = workspace;
@@ -60,7 +65,7 @@ function follower(signal: AbortSignal | undefined): AbortController & Disposable
 export async function openParts(
   session: Session,
   request: JobRequest,
-  { localConcurrency, connect }: { localConcurrency?: number; connect?: Connect | undefined } = {},
+  { connect }: { connect?: Connect | undefined } = {},
 ): Promise<WorkflowParts & AsyncDisposable & { stop: AbortController; drain: AbortController }> {
   const { workspace } = session;
   const { env, progress, adapters } = session.surroundings;
@@ -70,7 +75,7 @@ export async function openParts(
     throw new InputError('a custom objective adapter cannot travel to a worker. Leave out the queue.');
   const sandbox = await openSandbox(workspace, env);
   const [stop, drain] = [follower(signal), follower(request.drain)];
-  const jobs = await openJobs(session, { ...request, drain: drain.signal }, stop.signal, localConcurrency);
+  const jobs = await openJobs(session, { ...request, drain: drain.signal }, stop.signal);
   return {
     ...{ workspace, sandbox, adapters, jobs, progress, stop, drain, connect, signal: stop.signal },
     async [Symbol.asyncDispose]() {
@@ -92,7 +97,7 @@ export async function openModels(
     return undefined;
   }
   const { connector } = await import('../model/connect-model.js');
-  const connect = connector({ env: session.surroundings.env, onWarning: session.note });
+  const connect = connector({ env: session.surroundings.env, onWarning: session.note, pace: paceOf(session) });
   for (const spec of specs) connect(spec);
   return connect;
 }

@@ -1,4 +1,3 @@
-import { defaultConcurrency } from '../jobs/local-pool.js';
 import { runWorker } from '../jobs/worker/run-worker.js';
 import { jobKinds } from './job-kinds.js';
 import { cacheFolder, isolation } from './machine.js';
@@ -20,7 +19,7 @@ export function work(
 ): Promise<void> {
   const { env } = session.surroundings;
   return runWorker(queueSettingsOf(session, queue, queueCa), {
-    ...{ kinds: jobKinds, isolation, cacheFolder: cacheFolder(env), concurrency: jobs ?? defaultConcurrency(), env },
+    ...{ kinds: jobKinds, isolation, cacheFolder: cacheFolder(env), concurrency: jobs, env },
     ...{ allowedUrls, leaseSeconds, signal, note: session.note },
   });
 }

@@ -59,6 +59,7 @@ export function port(text: string): number {
 export const SCALE_NAMES = ['none', 'low', 'medium', 'high'];
 
 export const jobsOption = (): Option =>
-  new Option('-j, --jobs <n>', 'how many ranges to run at once (default: from cores and memory)').argParser(
-    wholeNumber(1),
-  );
+  new Option(
+    '-j, --jobs <n>',
+    'how many ranges to run at once (default: as many as memory and processor allow)',
+  ).argParser(wholeNumber(1));

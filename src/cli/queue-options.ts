@@ -30,6 +30,10 @@ export function addWorkerCommand(program: Command): void {
       (entry, earlier: string[] = []) => [...earlier, entry],
     )
     .option('--lease <seconds>', 'how long it may be silent before its jobs go to others (default: 30)', wholeNumber(2))
-    .option('-j, --jobs <n>', 'how many jobs to run at once (default: from cores and memory)', wholeNumber(1))
+    .option(
+      '-j, --jobs <n>',
+      'how many jobs to run at once (default: as many as memory and processor allow)',
+      wholeNumber(1),
+    )
     .action(lazily(() => import('./commands/worker.js'), 'run'));
 }

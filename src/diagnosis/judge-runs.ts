@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
 import { InputError } from '../domain/errors.js';
 import { grouped } from '../domain/grouped.js';
@@ -17,7 +16,7 @@ import {
   summarizeExplanations,
 } from './judges/explanation-judge.js';
 import { FORMS } from './judges/forms.js';
-import { Judge, type JudgeParts, Refusals } from './judges/judge.js';
+import { Judge, type Judged, type JudgeParts, Refusals } from './judges/judge.js';
 import { JUDGE_JOB } from './judges/judge-job.js';
 import type { JudgeModel } from './judges/judge-settings.js';
 import { type JudgedPlans, judgePlans } from './judges/plan-judge.js';
@@ -25,8 +24,9 @@ import { toolsFor } from './judges/question.js';
 import { linesOf, type RedactedEvent, redactForJudges } from './judges/transcript.js';
 import { readLabelFile } from './panel/label-file.js';
 import { type LabelScore, scoreAgainstLabels } from './panel/label-score.js';
-import { convenePanel, type Panel } from './panel/panel.js';
+import { type Panel, panelOf } from './panel/panel.js';
 import { type PanelSummary, summarizePanels } from './panel/summary.js';
+import { Vote } from './panel/taxonomy.js';
 import { isAgentsOwnWork, runNamed } from './select-runs.js';
 import { settingOf } from './setting.js';
 
@@ -104,29 +104,86 @@ async function referenceFor(
   return undefined;
 }
 
-async function judgeRun(
+type Inquiry = JudgingOptions & { references: readonly StoredRun[] };
+
+interface Opinions extends Pick<JudgedRun, 'plans' | 'explanations'> {
+  vote: Judged<Vote> | undefined;
+}
+
+/** All that one judge says of one run. It is asked separately, and sees no other's answer. */
+async function opinionsOf(
   run: StoredRun,
-  { judges: models, assess, references }: JudgingOptions & { references: readonly StoredRun[] },
-  parts: JudgeParts & { progress: Progress },
-): Promise<JudgedRun> {
+  model: JudgeModel,
+  { judges: [first], assess, references }: Inquiry,
+  parts: JudgeParts & JudgingParts,
+): Promise<Opinions> {
   const events = redactForJudges(await readEvents(run));
-  const { progress } = parts;
-  const judges = models.map((model) => new Judge(model, run.id, parts));
-  const [first] = judges;
-  const panel = assess.includes('panel')
-    ? await convenePanel(linesOf(events, { withPrompts: run.origin === 'imported' }), judges)
-    : null;
-  const plans = first && assess.includes('plans') ? await judgePlans(events, first) : [];
+  const judge = new Judge(model, run.id, parts);
+  const lines = assess.includes('panel') && linesOf(events, { withPrompts: run.origin === 'imported' });
+  const vote = lines ? await judge.ask({ name: 'trajectory', form: Vote, lines }) : undefined;
+  const plans = model === first && assess.includes('plans') ? await judgePlans(events, judge) : [];
   const explanations =
-    first && assess.includes('validator')
-      ? await judgeExplanations(events, await referenceFor(run, events, references, progress), first)
+    model === first && assess.includes('validator')
+      ? await judgeExplanations(events, await referenceFor(run, events, references, parts.progress), judge)
       : [];
-  return { id: run.id, setting: settingOf(run.record), model: run.model ?? null, panel, plans, explanations };
+  return { vote, plans, explanations };
+}
+
+const UNSEEN: Progress = { begin() {}, advance() {}, note() {} };
+
+/** Each judge goes through the runs at its own speed, so that one which is slow or down holds up no other. */
+async function judgeAll(
+  sent: readonly StoredRun[],
+  inquiry: Inquiry,
+  parts: JudgeParts & JudgingParts,
+): Promise<JudgedRun[]> {
+  const { judges, assess } = inquiry;
+  const { jobs, progress, stopped } = parts;
+  const seats = (assess.includes('panel') ? judges : judges.slice(0, 1)).map((model) => {
+    const asked = new Map<StoredRun, Promise<Opinions>>();
+    const opinionsOn = (run: StoredRun): Promise<Opinions> => {
+      const opinions = asked.get(run) ?? opinionsOf(run, model, inquiry, parts);
+      asked.set(run, opinions);
+      return opinions;
+    };
+    return { name: model.name, opinionsOn };
+  });
+  const batch = { title: 'Judging', nameOf: ({ id }: StoredRun) => id };
+  let hasFailed = false;
+  const onFailure = (): void => {
+    hasFailed = true;
+  };
+  const judged = jobs.runAll<StoredRun, JudgedRun>(sent, {
+    ...{ ...batch, progress, onFailure },
+    async each(run) {
+      const [failure] = stopped.values();
+      if (failure && stopped.size === judges.length) throw failure;
+      const asked = seats.map(({ opinionsOn }) => opinionsOn(run));
+      // One judge's failure must not end the command before another's refusal is stored.
+      await Promise.allSettled(asked);
+      const all = await Promise.all(asked);
+      const { plans = [], explanations = [] } = all[0] ?? {};
+      const panel = assess.includes('panel') ? panelOf(all.flatMap(({ vote }) => vote ?? [])) : null;
+      return { id: run.id, setting: settingOf(run.record), model: run.model ?? null, panel, plans, explanations };
+    },
+    lineOf: ({ id, panel }) => (panel?.complete === false ? `${id}: the panel is incomplete` : id),
+  });
+  // These only ask ahead. What they find, a failure too, is taken up by the batch above.
+  const ahead = seats.map(({ name, opinionsOn }) =>
+    jobs.runAll(sent, {
+      ...{ ...batch, progress: UNSEEN, onFailure },
+      modelOf: () => name,
+      each: async (run) => (hasFailed || stopped.has(name) ? undefined : opinionsOn(run)),
+      lineOf: () => undefined,
+    }),
+  );
+  await Promise.allSettled([judged, ...ahead]);
+  return judged;
 }
 
 /**
  * Checks every input before it sends anything. A guided run holds a solution, and is never sent. When a judge's account
- * or settings fail, the other judges finish, and then the failure is thrown.
+ * or settings fail, or it stays down, the other judges finish, and then the failure is thrown.
  */
 export async function judgeRuns(
   selected: readonly StoredRun[],
@@ -144,23 +201,11 @@ export async function judgeRuns(
   for (const judge of judges) for (const form of FORMS.values()) judge.checkTools?.(toolsFor(form));
 
   const sent = selected.filter((run) => isAgentsOwnWork(run) && run.turns > 0);
-  // Each request in flight listens for a stop, and Node warns of more than ten listeners.
-  setMaxListeners(0, parts.signal);
   // A damaged judgment stops the judging, since it may be the record of a refusal.
   const { folder, judgments: cache } = parts.workspace;
   const refusals = new Refusals(cache.all(), parts.workspace.refusals.ofKind(JUDGE_JOB.name));
   const shared: JudgeParts & JudgingParts = { ...parts, folder, cache, refusals, stopped: new Map(), used: new Map() };
-  const runs = await parts.jobs.runAll(sent, {
-    title: 'Judging',
-    progress: parts.progress,
-    nameOf: ({ id }) => id,
-    async each(run) {
-      const [failure] = shared.stopped.values();
-      if (failure && shared.stopped.size === judges.length) throw failure;
-      return judgeRun(run, { ...options, references }, shared);
-    },
-    lineOf: ({ id, panel }) => (panel?.complete === false ? `${id}: the panel is incomplete` : id),
-  });
+  const runs = await judgeAll(sent, { ...options, references }, shared);
   const [failure] = shared.stopped.values();
   if (failure) throw failure;
   const panelled = runs.flatMap(({ panel, ...run }) => (panel ? { ...run, panel } : []));

@@ -6,6 +6,7 @@ import { checkQueuedModel } from '../model/check-settings.js';
 import { connector } from '../model/connect-model.js';
 import { ModelAccessError } from '../model/model.js';
 import type { Connect } from '../model/model-spec.js';
+import type { SharedPace } from '../model/shared-pace.js';
 import { expectPriceUnderCap, SpendingCapError } from '../model/spending-cap.js';
 import { Account } from '../run/account.js';
 import { outlayOf } from '../run/outlay.js';
@@ -23,6 +24,7 @@ import { RunBoard } from './run-board.js';
 export interface EvaluationParts extends WorkflowParts {
   /** Where API keys are looked up. */
   env: Readonly<Record<string, string | undefined>>;
+  pace?: SharedPace | undefined;
   /** Aborting it stops the job, and leaves unfinished runs pending. `jobs` must obey it too. */
   stop: AbortController;
 }
@@ -33,7 +35,7 @@ function actorSpecOf(arm: Arm, { experiment: { models, prices, mcpServers, termi
 
 /** Bad settings and a missing key fail here, before anything is deployed. With a queue, only workers connect. */
 function connectionsFor(plan: Plan, parts: EvaluationParts): Connect | undefined {
-  const { env, progress, jobs, scaffolds } = parts;
+  const { env, pace, progress, jobs, scaffolds } = parts;
   const actors = [...new Set(plan.runs.map(({ arm }) => arm))].map((arm) => actorSpecOf(arm, plan));
   const asked = actors.flatMap(modelsOf);
   for (const model of asked) expectPriced(model, plan.experiment.budgets);
@@ -43,7 +45,7 @@ function connectionsFor(plan: Plan, parts: EvaluationParts): Connect | undefined
     for (const model of [...plan.experiment.models, ...asked]) checkQueuedModel(model);
     return undefined;
   }
-  const connect = connector({ env, onWarning: progress.note });
+  const connect = connector({ env, pace, onWarning: progress.note });
   for (const actor of actors) actorOf(actor, connect, scaffolds);
   return connect;
 }
@@ -115,6 +117,7 @@ export async function evaluate(plan: Plan, parts: EvaluationParts): Promise<RunR
     title: 'Running',
     progress,
     nameOf: ({ id }) => id,
+    modelOf: ({ settings }) => settings.model,
     async each(planned) {
       if (halts.isHalted(planned.settings.model)) return undefined;
       return perform(planned).catch((error: unknown) => {

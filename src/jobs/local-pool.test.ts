@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { scratchFolder, writeFiles } from '../../test/support/ranges.js';
-import { cgroupLimits } from './capacity.js';
-import { defaultConcurrency, localPool } from './local-pool.js';
+import { cgroupLimits, freeMemoryBytes } from './capacity.js';
+import { localPool } from './local-pool.js';
 import { jobRunner } from './runner.js';
 
 const GIB = 2 ** 30;
@@ -16,13 +16,20 @@ function limitsOf(membership, files) {
 }
 
 describe('the size of the pool', () => {
-  test.each([
-    [2, 64, 1, 3],
-    [2, 64, 4, 9],
-    [64, 4, 1, 4],
-    [0.5, 0.25, 1, 1],
-  ])('for %d cores, %d GiB and %d ranges a core is %d', (cores, gib, perCore, size) => {
-    expect(defaultConcurrency(perCore, { cores, memoryBytes: gib * GIB })).toBe(size);
+  test('follows the memory that is free on the machine and in a cgroup, where cached files count as free', () => {
+    const root = scratchFolder();
+    writeFiles(root, {
+      'proc/self/cgroup': '0::/a/b\n',
+      'proc/meminfo': 'MemFree: 1 kB\nMemAvailable:   4194304 kB\n',
+    });
+    expect(freeMemoryBytes(root)).toBe(4 * GIB);
+    const stat = `active_file 7\ninactive_file ${GIB}\n`;
+    writeFiles(`${root}/sys/fs/cgroup/a`, {
+      'memory.max': `${3 * GIB}`,
+      'memory.current': `${2 * GIB}`,
+      'memory.stat': stat,
+    });
+    expect(freeMemoryBytes(root)).toBe(2 * GIB);
   });
 
   test("follows the tightest of a cgroup's and its ancestors' limits, on v2", () => {
@@ -80,7 +87,15 @@ describe('a drain', () => {
     };
     const pool = localPool(async () => ({ prepare: async (id) => () => work(id) }), 2, undefined, drain.signal);
     const job = (id) =>
-      pool.perform({ id, input: id }, { folder, committed() {}, commit: async (id) => stored.push(id) });
+      pool.perform(
+        { id, input: id },
+        {
+          folder,
+          site: { signal: new AbortController().signal },
+          committed() {},
+          commit: async (id) => stored.push(id),
+        },
+      );
     const later = (id) => once(drain.signal, 'abort').then(() => job(id));
     return { pool, job, later, stored };
   }
@@ -128,7 +143,7 @@ describe('two pools with the same job', () => {
       return result;
     };
     const kinds = async () => ({ prepare: async () => work });
-    const origin = { folder, committed: () => stored, commit };
+    const origin = { folder, site: { signal: new AbortController().signal }, committed: () => stored, commit };
     return (signal?) => localPool(kinds, 1, signal).perform({ id: 'job-1', input: {} }, origin);
   }
 

@@ -1,14 +1,13 @@
 // What the pool and the queue share: the order of work, its progress, and the claim on each job.
-import pLimit from 'p-limit';
+import { setMaxListeners } from 'node:events';
 import type { Job } from '../domain/jobs.js';
 import { SpendingCapError } from '../model/spending-cap.js';
 import type { Batch, JobKinds, JobRunner, Origin, RegisteredKind } from '../run/job-runner.js';
 import { whileLocked } from '../workspace/folder-lock.js';
 import { refusalIdOf } from '../workspace/refusal-ledger.js';
 import { KeptRefusal } from './kept-refusal.js';
+import { startInTurn } from './start-in-turn.js';
 import { expectNoneElsewhere, WaitingResultError } from './waiting-results.js';
-
-const RECOUNT_MS = 500;
 
 /** A job that no other command on this machine is working on, or has stored. */
 export interface ClaimedJob<Stored> {
@@ -26,6 +25,8 @@ interface RunnerParts {
   queue?: string;
   /** How many items may be under way. It may change as they run. */
   width(): number;
+  /** The models whose jobs would only wait if they were started now. */
+  heldModels?(): readonly string[];
   signal?: AbortSignal | undefined;
   /** Once it fires no more items or jobs start, and those under way finish. */
   drain?: AbortSignal | undefined;
@@ -36,8 +37,8 @@ interface RunnerParts {
 async function runAll<Item, Result>(
   items: readonly Item[],
   batch: Batch<Item, Result>,
-  { width, signal, drain }: RunnerParts,
-  underWay: ReadonlySet<Promise<unknown>>,
+  { width, heldModels, signal, drain }: RunnerParts,
+  underWay: ReadonlyMap<Promise<unknown>, Job>,
 ): Promise<Result[]> {
   const { progress } = batch;
   const results: Result[] = [];
@@ -69,12 +70,13 @@ async function runAll<Item, Result>(
     }
   };
   progress.begin(batch.title, items.length);
-  const limit = pLimit(width());
-  const recount = setInterval(() => Object.assign(limit, { concurrency: width() }), RECOUNT_MS).unref();
-  await Promise.allSettled(items.map((item, index) => limit(start, item, index)));
-  clearInterval(recount);
+  const isHeld = (model: string | undefined): boolean => {
+    const asked = batch.modelOf ? [model] : [...underWay.values()].map(({ subject }) => subject?.model);
+    return heldModels?.().some((held) => asked.includes(held)) ?? false;
+  };
+  await startInTurn(items, { width, laneOf: (item) => batch.modelOf?.(item), isHeld, start });
   // An item with several jobs ends as soon as one of them is turned away.
-  if (left > 0 || waiting || failures.length > 0) await Promise.allSettled(underWay);
+  if (left > 0 || waiting || failures.length > 0) await Promise.allSettled(underWay.keys());
   progress.end?.();
   if (failures.length > 0) throw failures[0];
   if (left > 0) {
@@ -87,14 +89,17 @@ async function runAll<Item, Result>(
 
 export function jobRunner(parts: RunnerParts): JobRunner {
   const { kinds, queue, signal, drain, carryOut } = parts;
-  const underWay = new Set<Promise<unknown>>();
+  const underWay = new Map<Promise<unknown>, Job>();
   const unwanted = AbortSignal.any([signal, drain].filter((one) => one !== undefined));
+  setMaxListeners(0, ...[unwanted, signal, drain].filter((one) => one !== undefined));
   return {
     isRemote: queue !== undefined,
     runAll: (items, batch) => runAll(items, batch, parts, underWay),
     // It waits while another command on this machine has the same job, and takes that command's result if it stored
     // one. Jobs with the same subject take turns too, since the first may be refused.
     async perform(job, origin) {
+      // Each request and command in flight listens for a stop, and Node warns of more than ten listeners.
+      setMaxListeners(0, origin.site.signal);
       const kind = await kinds(job.kind);
       const name = job.subject ? refusalIdOf({ kind: job.kind, ...job.subject }) : job.id;
       const performed = whileLocked({ folder: origin.folder, name, signal: unwanted }, async () => {
@@ -105,7 +110,7 @@ export function jobRunner(parts: RunnerParts): JobRunner {
         using refusal = new KeptRefusal(job, kind, origin.folder);
         return await carryOut({ job, name, kind, origin, refusal });
       });
-      underWay.add(performed);
+      underWay.set(performed, job);
       return performed.finally(() => underWay.delete(performed));
     },
   };

@@ -55,7 +55,11 @@ export function connectModel(input: ModelSpecInput, options: ConnectOptions): Mo
   const route: Route = { spec, api, credentials, post: httpPoster(env), clock };
   let optionsFault: Promise<string | undefined> | undefined;
   const shared = pace && { pace, key: paceKeyOf(spec) };
-  const gate = new RequestGate(clock, { requestsPerMinute: spec.requestsPerMinute, shared });
+  const gate = new RequestGate(clock, {
+    requestsPerMinute: spec.requestsPerMinute,
+    shared,
+    waitsOutOutages: spec.outageSeconds > 0,
+  });
   const patience = new Patience(spec);
   const warned = new Set<string>();
   let modelHasAnswered = false;
@@ -118,10 +122,14 @@ export function connectModel(input: ModelSpecInput, options: ConnectOptions): Mo
       if (kind === 'rejected') throw new RejectedRequestError(message);
       const wasBilled = reading.spent.inputTokens + reading.spent.outputTokens > 0;
       const end = verdictOn({ message, status: exchange.answer?.status, wasBilled, sentAt, failedAt: clock.now() });
-      if (end) throw end instanceof ModelAccessError ? gate.close(end) : end;
+      if (end instanceof ModelAccessError) throw gate.close(end);
+      if (end) {
+        gate.assumeUp();
+        throw end;
+      }
       const pauseMs = retryAfterMs || backoffMs(attempt);
       const prospect =
-        attempt < spec.maxAttempts
+        attempt < spec.maxAttempts && gate.traffic !== 'down'
           ? `attempt ${attempt} of ${spec.maxAttempts}`
           : `attempt ${attempt}; the model is waited for, uncharged, for up to ${spec.outageSeconds} s`;
       const retry = { model: spec.model, cause: message, pauseMs };

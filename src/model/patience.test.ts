@@ -49,6 +49,17 @@ it('gives up an address at which nothing has ever answered within seconds', asyn
 });
 
 it.each([
+  [{ trouble: 'down' }, /down for over 300 s/, 360_000],
+  [{ connection: 'reset' }, /Nothing has answered/, 16_000],
+] as const)('gives up no later after %j when many requests take turns at it', async (failure, message, withinMs) => {
+  await using server = await startScriptedModel(() => failure);
+  const { generate, clock } = connect(server, { outageSeconds: 300 });
+  await Promise.all(Array.from({ length: 20 }, () => expect(generate()).rejects.toThrow(message)));
+  expect(clock.ms).toBeLessThan(withinMs);
+  expect(server.requests.length).toBeLessThan(3 * 20);
+});
+
+it.each([
   ['is billed each time', { wasBilled: true, othersWork: false }, 3],
   ['fails while later ones get replies', { wasBilled: false, othersWork: true }, 4],
 ])('does not take a request that %s for an outage', (_, { wasBilled, othersWork }, attempts) => {

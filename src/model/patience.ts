@@ -2,8 +2,8 @@ import { InfrastructureError } from '../domain/errors.js';
 import { ModelAccessError, type ModelRequest } from './model.js';
 import type { ModelSpec } from './model-spec.js';
 
-/** About 6 s of backoff. */
-const ATTEMPTS_IN_DOUBT = 4;
+/** The backoff between these attempts takes at least that long. */
+const IN_DOUBT = { attempts: 4, ms: 5000 };
 
 /** A passing failure of one request. */
 export interface Setback {
@@ -28,7 +28,8 @@ export class Patience {
   #wasReached = false;
   /** When the latest request that got a reply was sent. */
   #workedAt: number | undefined;
-  #failingSince: number | undefined;
+  /** The failures since the last reply. Waiting requests take turns, so no single one sees many. */
+  #streak: { since: number; failures: number } | undefined;
 
   constructor(spec: ModelSpec) {
     this.#spec = spec;
@@ -36,7 +37,7 @@ export class Patience {
 
   noteReply(sentAt: number): void {
     this.#workedAt = Math.max(this.#workedAt ?? sentAt, sentAt);
-    this.#failingSince = undefined;
+    this.#streak = undefined;
   }
 
   forRequest({ canBeAskedLater }: Pick<ModelRequest, 'canBeAskedLater'>): Verdict {
@@ -50,26 +51,25 @@ export class Patience {
       if (wasBilled || isAlone) ownFailures++;
       [firstFailure, lastFailure] = [Math.min(firstFailure, sentAt), failedAt];
       this.#wasReached ||= status !== undefined;
-      this.#failingSince ??= failedAt;
+      this.#streak ??= { since: failedAt, failures: 0 };
+      const [failures, downMs] = [++this.#streak.failures, failedAt - this.#streak.since];
 
       const said = `${message} (after ${attempts} attempts)`;
       const isNew = this.#workedAt === undefined && !wasBilled;
-      if (isNew && attempts >= Math.min(maxAttempts, ATTEMPTS_IN_DOUBT)) {
-        if (!this.#wasReached)
-          return new ModelAccessError(`${said}. Nothing has answered at its address. Check the model's base URL.`);
-        if (canBeAskedLater && status !== 429) return new ModelAccessError(`${said}. It has given no reply yet.`);
-      }
-      if (attempts < maxAttempts) return undefined;
-      if (outageSeconds === 0 || ownFailures >= maxAttempts || (isNew && maxAttempts === 1))
+      const isSpent = attempts >= maxAttempts;
+      const isInDoubt = isNew && (isSpent || (failures >= IN_DOUBT.attempts && downMs >= IN_DOUBT.ms));
+      const saidOfAll = `${message} (after ${failures} attempts)`;
+      if (isInDoubt && !this.#wasReached)
+        return new ModelAccessError(`${saidOfAll}. Nothing has answered at its address. Check the model's base URL.`);
+      if (isSpent && (outageSeconds === 0 || ownFailures >= maxAttempts || (isNew && maxAttempts === 1)))
         return new InfrastructureError(said);
-      if (failedAt - this.#failingSince >= outageSeconds * 1000)
+      if (isInDoubt && canBeAskedLater && status !== 429)
+        return new ModelAccessError(`${saidOfAll}. It has given no reply yet.`);
+      if (outageSeconds > 0 && failures >= maxAttempts && downMs >= outageSeconds * 1000)
         return new ModelAccessError(`${message} (down for over ${outageSeconds} s, which is its outageSeconds)`);
-      // The model's own limit comes first for a request that was sent just before the outage.
-      const hasWorkedSince =
-        (this.#workedAt ?? Number.NEGATIVE_INFINITY) > firstFailure && this.#failingSince === failedAt;
-      return hasWorkedSince && failedAt - firstFailure >= outageSeconds * 1000
-        ? new InfrastructureError(said)
-        : undefined;
+      // Turned away for that long, while other requests get replies.
+      const isShutOut = failures === 1 && failedAt - firstFailure >= outageSeconds * 1000;
+      return isSpent && isShutOut && attempts > 1 ? new InfrastructureError(said) : undefined;
     };
   }
 }

@@ -13,6 +13,8 @@ export type Delivery = { kind: 'answered' | 'dropped' } | { kind: 'busy' | 'fail
 
 interface GateSettings {
   requestsPerMinute?: number | undefined;
+  /** With false, no outage is waited out, so every request keeps to its own backoff. */
+  waitsOutOutages?: boolean;
   shared?: { pace: SharedPace; key: string } | undefined;
 }
 
@@ -24,6 +26,7 @@ export class RequestGate {
   readonly #clock: Clock;
   readonly #intervalMs: number;
   readonly #shared: GateSettings['shared'];
+  readonly #waitsOutOutages: boolean;
   readonly #window = new RequestWindow();
   readonly #sleepers = new Set<AbortController>();
   /** Aborting a member has it look again whether it may go. */
@@ -34,10 +37,11 @@ export class RequestGate {
   #failures = 0;
   #outage: { looks: number; nextLook: number } | undefined;
 
-  constructor(clock: Clock, { requestsPerMinute, shared }: GateSettings = {}) {
+  constructor(clock: Clock, { requestsPerMinute, shared, waitsOutOutages = true }: GateSettings = {}) {
     this.#clock = clock;
     this.#intervalMs = requestsPerMinute ? 60_000 / requestsPerMinute : 0;
     this.#shared = shared;
+    this.#waitsOutOutages = waitsOutOutages;
   }
 
   get traffic(): Traffic {
@@ -93,27 +97,35 @@ export class RequestGate {
     }
   }
 
+  /** Forgets the failures so far, as after a reply, or when they turn out to be one request's own. */
+  assumeUp(): void {
+    if (this.#outage) this.#window.reopen();
+    [this.#failures, this.#outage] = [0, undefined];
+    this.#line[0]?.nudge.abort();
+  }
+
   /** It never rejects. */
   async leave(place: Place, delivery: Delivery): Promise<void> {
     const now = this.#clock.now();
     const pauseMs = 'pauseMs' in delivery ? delivery.pauseMs : undefined;
     if (delivery.kind === 'answered') {
-      if (this.#outage) this.#window.reopen();
+      this.assumeUp();
       this.#window.answered(place, now);
-      [this.#failures, this.#outage] = [0, undefined];
     }
     if (delivery.kind === 'busy' && !this.#outage) this.#window.turnedAway(place, now, pauseMs);
     this.#window.leave(place);
-    if (delivery.kind === 'busy' || delivery.kind === 'failed') this.#noteFailure(now, pauseMs);
+    if (delivery.kind === 'busy' || delivery.kind === 'failed') this.#noteFailure(delivery.kind, now, pauseMs);
     this.#line[0]?.nudge.abort();
     if (pauseMs) await this.#shared?.pace.pause(this.#shared.key, pauseMs);
   }
 
-  #noteFailure(now: number, pauseMs: number | undefined): void {
+  #noteFailure(kind: 'busy' | 'failed', now: number, pauseMs: number | undefined): void {
     if (pauseMs) this.#pausedUntil = Math.max(this.#pausedUntil, now + pauseMs);
-    // A server that still holds other requests may only be full.
-    if (++this.#failures < FAILURES_OF_AN_OUTAGE || this.#window.inFlight > 0) return;
-    const looks = (this.#outage?.looks ?? 0) + 1;
+    if (!this.#waitsOutOutages || ++this.#failures < FAILURES_OF_AN_OUTAGE) return;
+    const isLast = this.#window.inFlight === 0;
+    // A busy server that still holds other requests is only full.
+    if (kind === 'busy' && !isLast) return;
+    const looks = (this.#outage?.looks ?? 0) + Number(isLast);
     this.#outage = { looks, nextLook: now + (pauseMs || backoffMs(looks)) };
   }
 

@@ -1,5 +1,6 @@
 import { InputError } from '../domain/errors.js';
 import type { Spent } from '../domain/spending.js';
+import { steadyNow } from '../input/stalls.js';
 import type { Model } from './model.js';
 import type { ModelSpecInput } from './model-spec.js';
 
@@ -31,9 +32,9 @@ export function charged(model: Model, till: Till): Model {
   return {
     ...model,
     async generate(request) {
-      const startedAt = performance.now();
+      const startedAt = steadyNow();
       await till.expectRoom();
-      const durationMs = Math.round(performance.now() - startedAt);
+      const durationMs = Math.round(steadyNow() - startedAt);
       if (durationMs >= NOTABLE_WAIT_MS) request.onWait({ reason: 'recording the cost was slow', durationMs });
       request.signal.throwIfAborted();
       return model.generate({ ...request, onSpent: (spent) => till.charge(spent) });

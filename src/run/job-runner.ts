@@ -49,6 +49,8 @@ export interface Batch<Item, Result> {
   title: string;
   progress: Progress;
   nameOf(item: Item): string;
+  /** For a batch of several models, so that one which is down or full is passed over. */
+  modelOf?(item: Item): string | undefined;
   /** Its progress line, or undefined if it was left for a later command. */
   lineOf(result: Result, item: Item): string | undefined;
   each(item: Item): Promise<Result>;

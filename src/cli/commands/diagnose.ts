@@ -1,5 +1,6 @@
 import { diagnose } from '../../app/diagnose.js';
 import type { Session } from '../../app/session.js';
+import { counted } from '../../text/printable.js';
 import { type BillingOptions, withBill } from '../billing.js';
 import { diagnosisText } from '../diagnosis-text.js';
 import { judgingText } from '../judging-text.js';
@@ -24,5 +25,11 @@ export function run(
       judgeSettings: givenModelSettings(options),
     });
     show(diagnosis, () => [...diagnosisText(diagnosis), ...(diagnosis.judging ? judgingText(diagnosis.judging) : [])]);
+    const left = (diagnosis.judging?.runs ?? [])
+      .flatMap(({ panel, plans, explanations }) => [...(panel?.judgments ?? []), ...plans, ...explanations])
+      .filter(({ missing }) => missing === 'failed').length;
+    if (left === 0) return;
+    session.note(`${counted(left, 'judgment')} failed, and will be asked for again by the same command.`);
+    process.exitCode = 1;
   });
 }

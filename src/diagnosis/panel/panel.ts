@@ -1,6 +1,5 @@
-import type { Judge, Judged } from '../judges/judge.js';
-import type { Line } from '../judges/transcript.js';
-import { CATEGORY_NAMES, type Category, Vote } from './taxonomy.js';
+import type { Judged } from '../judges/judge.js';
+import { CATEGORY_NAMES, type Category, type Vote } from './taxonomy.js';
 
 /** Equation 2 of the bottleneck paper. */
 export interface Consensus {
@@ -43,12 +42,4 @@ export function panelOf(judgments: Judged<Vote>[]): Panel {
     survivalGuaranteed: most - 1 > votes.length - most,
   };
   return { complete: true, judgments, consensus };
-}
-
-/** Each judge is asked separately, and sees no other's answer. */
-export async function convenePanel(lines: readonly Line[], judges: readonly Judge[]): Promise<Panel> {
-  const votes = judges.map((judge) => judge.ask({ name: 'trajectory', form: Vote, lines }));
-  // One judge's failure must not end the command before another's refusal is stored.
-  await Promise.allSettled(votes);
-  return panelOf(await Promise.all(votes));
 }

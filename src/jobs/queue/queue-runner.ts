@@ -39,11 +39,13 @@ export async function queueRunner(
   });
   // One to spare keeps each worker busy. More would only be paid for after a kill of this command.
   const width = (): number => concurrency ?? (link.workers.reduce((sum, { slots }) => sum + slots + 1, 0) || 1);
+  const heldModels = (): string[] => link.workers.flatMap(({ held = [] }) => held);
   return {
     ...jobRunner({
       kinds,
       queue: link.address.shown,
       width,
+      heldModels,
       signal,
       drain,
       carryOut: (job) => new QueuedJob(job, { link, charges, drain }).perform(),

@@ -9,14 +9,17 @@ import type { JobKinds } from '../../run/job-runner.js';
 import type { Isolation } from '../../sandbox/contract.js';
 import { blobFolder } from '../../workspace/blob-folder.js';
 import { isAbandoned, ownedName } from '../../workspace/owner-tag.js';
+import { folderPace } from '../folder-pace.js';
 import { type QueueSettings, queueAddress } from '../queue/address.js';
 import { thisBuild } from '../queue/build.js';
 import { connect, heartbeat, noteOutages, problemWith, until } from '../queue/connection.js';
-import { announce, leave } from '../queue/presence.js';
+import { announce, leave, type Member } from '../queue/presence.js';
 import { PREFIX, QUEUE_LIMITS, queueName } from '../queue/protocol.js';
+import { Room } from '../room.js';
 import { Delivery, type WorkerParts } from './delivery.js';
 import { KeyPolicy } from './key-policy.js';
 import { Outbox } from './outbox.js';
+import { redisPace } from './redis-pace.js';
 import { RefusalOutbox } from './refusal-outbox.js';
 import { workerModels } from './worker-models.js';
 
@@ -28,7 +31,8 @@ export interface WorkerOptions {
   kinds: JobKinds;
   isolation: Isolation;
   cacheFolder: string;
-  concurrency: number;
+  /** Without it, as many as the machine has room for. */
+  concurrency?: number | undefined;
   /** Where model keys are looked up. */
   env: Readonly<Record<string, string | undefined>>;
   /** See `KeyPolicy`. */
@@ -50,6 +54,15 @@ async function openScratch(cacheFolder: string): Promise<AsyncDisposable & { fol
   return { folder, [Symbol.asyncDispose]: () => remove(folder) };
 }
 
+async function resize(worker: Worker, room: Room): Promise<void> {
+  const wasFull = room.jobs >= worker.concurrency;
+  worker.concurrency = room.width();
+  if (!wasFull || room.jobs >= worker.concurrency) return;
+  // A full BullMQ worker looks at its concurrency again only when a job ends, or when it is resumed.
+  await worker.pause(true);
+  void worker.resume();
+}
+
 /** Takes jobs from a queue until it is stopped. A machine that cannot seal a range never joins. */
 export async function runWorker(settings: QueueSettings, options: WorkerOptions): Promise<void> {
   const { cacheFolder, concurrency, env, allowedUrls = [], leaseSeconds = 30, signal, note } = options;
@@ -61,7 +74,8 @@ export async function runWorker(settings: QueueSettings, options: WorkerOptions)
   using _connection = { [Symbol.dispose]: () => redis.disconnect() };
   noteOutages(redis, address, note);
 
-  const self = { role: 'worker', name: `${hostname()}/${process.pid}`, build: thisBuild(), slots: concurrency };
+  const room = new Room(concurrency);
+  let self: Member = { role: 'worker', name: `${hostname()}/${process.pid}`, build: thisBuild(), slots: room.width() };
   const leaseMs = leaseSeconds * 1000;
   const blobs = blobFolder(join(scratch.folder, 'blobs'));
   const parts: WorkerParts = {
@@ -75,7 +89,7 @@ export async function runWorker(settings: QueueSettings, options: WorkerOptions)
     refusals: new RefusalOutbox(redis, address, cacheFolder),
     outbox: new Outbox(redis),
     leaseMs,
-    connect: workerModels(policy, note),
+    connect: workerModels(policy, note, folderPace(cacheFolder, redisPace(redis))),
     note,
   };
   let lastComplaint = '';
@@ -83,17 +97,16 @@ export async function runWorker(settings: QueueSettings, options: WorkerOptions)
     if (line !== lastComplaint) note(line);
     lastComplaint = line;
   };
-  let underWay = 0;
   const worker = new Worker(
     queueName(self.build),
     async ({ id = '', data }) => {
-      underWay++;
-      await new Delivery(id, parts).carryOut(data).finally(() => underWay--);
+      using seat = room.enter();
+      await new Delivery(id, { ...parts, connect: (...model) => seat.watch(parts.connect(...model)) }).carryOut(data);
     },
     {
       connection: redis,
       prefix: PREFIX,
-      concurrency,
+      concurrency: self.slots,
       lockDuration: leaseMs,
       stalledInterval: Math.ceil(leaseMs / 2),
       maxStalledCount: QUEUE_LIMITS.lostWorkers - 1,
@@ -109,7 +122,9 @@ export async function runWorker(settings: QueueSettings, options: WorkerOptions)
   const beat = async (): Promise<void> => {
     await Promise.all([parts.refusals.send(), parts.outbox.send()]);
     try {
-      const members = await announce(redis, self, leaseMs);
+      const before = self;
+      self = { ...self, slots: worker.concurrency, held: room.heldModels() };
+      const members = await announce(redis, self, leaseMs, before);
       const other = members.find(({ role, build }) => role === 'command' && build !== self.build);
       if (other)
         complain(`The command ${other.name} runs RangeFactory ${other.build}, so its jobs are not for this worker.`);
@@ -118,16 +133,21 @@ export async function runWorker(settings: QueueSettings, options: WorkerOptions)
     }
   };
   await until(signal, beat()).catch(() => {});
-  note(`The worker ${self.name} takes ${concurrency} at a time from ${address.shown}, for RangeFactory ${self.build}.`);
+  const more = concurrency === undefined ? ' It takes more while the machine has room.' : '';
+  note(
+    `The worker ${self.name} takes ${self.slots} at a time from ${address.shown}, for RangeFactory ${self.build}.${more}`,
+  );
+  const resizing = heartbeat(() => resize(worker, room), POLL_MS);
   const beats = heartbeat(beat, ANNOUNCE_MS);
   if (!signal.aborted) await once(signal, 'abort');
+  await resizing.stop();
 
   // Closing waits for the jobs under way, and would wait for ever for a Redis that is gone.
   let isClosed = false;
   void worker.close().then(() => {
     isClosed = true;
   });
-  for (let idleMs = 0; !isClosed && idleMs < CLOSE_MS; idleMs = underWay > 0 ? 0 : idleMs + POLL_MS)
+  for (let idleMs = 0; !isClosed && idleMs < CLOSE_MS; idleMs = room.jobs > 0 ? 0 : idleMs + POLL_MS)
     await sleep(POLL_MS);
   const left = beats.stop().then(() => leave(redis, self));
   if (isClosed) await until(AbortSignal.timeout(CLOSE_MS), left).catch(() => {});

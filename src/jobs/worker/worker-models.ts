@@ -4,6 +4,7 @@ import { canonicalJson } from '../../hashing/content-id.js';
 import { connectModel } from '../../model/connect-model.js';
 import { type Model, ModelAccessError } from '../../model/model.js';
 import { ModelSpec, type ModelSpecInput } from '../../model/model-spec.js';
+import type { SharedPace } from '../../model/shared-pace.js';
 import type { KeyPolicy } from './key-policy.js';
 
 interface Connection {
@@ -21,11 +22,12 @@ interface Connection {
 export function workerModels(
   policy: KeyPolicy,
   onWarning: (line: string) => void,
+  pace?: SharedPace,
 ): (spec: ModelSpecInput, command: string) => Model {
   const connections = new Map<string, Connection>();
   const connect = (spec: ModelSpec): Connection => {
     try {
-      return { model: connectModel(spec, { env: policy.envFor(spec), onWarning }), commands: new Set() };
+      return { model: connectModel(spec, { env: policy.envFor(spec), onWarning, pace }), commands: new Set() };
     } catch (error) {
       // A missing key is this worker's lack, and no fault of the job's input.
       throw new QueueError(messageOf(error));
