@@ -17,8 +17,8 @@ import { IMAGE_LIMITS } from '../src/images/image-limits.js';
 import { checkUnpackedSize } from '../src/images/layer-scan.js';
 import { parsePart } from '../src/images/oci-layout.js';
 import { doubtAbout, ownWords } from '../src/model/refusal-words.js';
-import { findAccount } from '../src/sandbox/container/accounts.js';
-import { subordinateStart } from '../src/sandbox/container/id-map.js';
+import { findAccount } from '../src/sandbox/container/host/accounts.js';
+import { subordinateSpan } from '../src/sandbox/container/id-map.js';
 import { expectNoCrash, fragments, seeded, withAnyValue, withChangedBytes, withEdits } from './support/any-input.js';
 import { fileAt } from './support/layered-image.js';
 import { writtenFolder } from './support/written-folder.js';
@@ -96,8 +96,9 @@ it("finds whole ids, or none, in any of an image's or a machine's tables", () =>
   const text = fragments('a', 'a:x:', ':', ':', '\n', '7', '65536', '-1', '1e3', '.5', ' ', '9'.repeat(30));
   const isId = (id) => Number.isSafeInteger(id) && id >= 0;
   const property = fc.property(text, text, text, (spec, passwd, groups) => {
-    const { uid = 0, gid = 0 } = findAccount(spec, passwd, groups) ?? {};
-    return [uid, gid, subordinateStart([`a:${passwd}`], ['a']) ?? 0].every(isId);
+    const found = findAccount(spec, [], { passwd, group: groups });
+    const ids = 'missing' in found ? [] : [found.uid, ...found.groups];
+    return [...ids, subordinateSpan([`a:${passwd}`], ['a'])?.start ?? 0].every(isId);
   });
   fc.assert(property, seeded(2000));
 });

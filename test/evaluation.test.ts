@@ -218,6 +218,7 @@ describe('a state objective', () => {
   const withAssertion = (assert) =>
     rowOfDesks([
       {
+        service: { init: true },
         solve: 'run "touch /tmp/done"',
         declared: { objective: { adapter: 'state', goal: 'Make /tmp/done.', assert } },
       },

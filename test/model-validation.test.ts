@@ -98,7 +98,7 @@ describe('when the executor stops', () => {
   let candidate;
   let models = 0;
   beforeAll(async () => {
-    parts = await deskParts({ only: desk() }, [lineTemplate(1)]);
+    parts = await deskParts({ only: desk({ init: true }) }, [lineTemplate(1)]);
     await atomize([], parts);
     candidate = (await composeAll(parts.workspace)).get('only');
   });

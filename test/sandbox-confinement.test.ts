@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import type { Mount } from '../src/domain/service.js';
+import { chooseIdMap } from '../src/sandbox/container/id-map.js';
 import { layoutOf } from './support/layouts.js';
 import { fileEntry, said, testSandbox } from './support/test-sandbox.js';
 
@@ -25,8 +26,8 @@ const run = (script: string): Promise<string> => said(range().host('workstation'
 const [EPERM, ENOSYS, EAFNOSUPPORT] = [1, 38, 97];
 const CALLS =
   process.arch === 'arm64'
-    ? { clone: 220, unshare: 97, socket: 198, ptrace: 117, setns: 268 }
-    : { clone: 56, unshare: 272, socket: 41, ptrace: 101, setns: 308 };
+    ? { clone: 220, unshare: 97, socket: 198, ptrace: 117, setns: 268, setxattr: 5 }
+    : { clone: 56, unshare: 272, socket: 41, ptrace: 101, setns: 308, setxattr: 188 };
 const CLONE_NEWUSER = 0x10000000;
 const CLONE3 = 435;
 const IO_URING_SETUP = 425;
@@ -82,33 +83,57 @@ describe("a host's root", () => {
     'ip neigh flush dev eth0 nud permanent',
     'echo 1 >/proc/sys/net/ipv4/ip_nonlocal_bind',
     'mount -t tmpfs tmpfs /tmp',
-    'umount /.channel/pipes',
+    'umount /.channel',
     'mknod /tmp/device c 1 3',
     'hostname other',
     'busybox ping -c 1 127.0.0.1',
     'echo >/.channel/busybox',
+    'chmod 0 /proc/self/fd/1',
+    'nsenter -n/proc/self/ns/net true',
   ])('cannot run: %s', async (command) => {
     expect(await run(command)).toMatch(/not permitted|permission denied|read-only|Text file busy/i);
   });
 
-  test('has the same few capabilities and the same filter as the service and the channel', async () => {
-    const status = 'grep -hE "^(Cap(Eff|Bnd|Amb)|NoNewPrivs|Seccomp):" /proc/1/status /proc/self/status';
-    const lines = await said(range().host('service'), `${status} /proc/$(pidof sleep)/status | sort | uniq -c`);
+  test('has the same few capabilities and the same filter as the service', async () => {
+    const status = 'grep -hE "^(Cap(Inh|Eff|Bnd|Amb)|NoNewPrivs|Seccomp):" /proc/1/status /proc/self/status';
+    const lines = await said(range().host('service'), `${status} | sort | uniq -c`);
     expect(lines.split('\n').map((line) => line.trim().replace(/\s+0*(?=\w)/g, ' '))).toEqual([
-      '3 CapAmb: 0',
-      '3 CapBnd: 404fb',
-      '3 CapEff: 404fb',
-      '3 NoNewPrivs: 1',
-      '3 Seccomp: 2',
+      '2 CapAmb: 0',
+      '2 CapBnd: 800405fb',
+      '2 CapEff: 800405fb',
+      '2 CapInh: 0',
+      '2 NoNewPrivs: 0',
+      '2 Seccomp: 2',
     ]);
   });
 
-  test("inherits none of runc's tuning, and no other host's channel", async () => {
+  test("inherits none of the runtime's tuning, and no socket of the range's", async () => {
     expect(await run('cat /proc/self/timerslack_ns; grep -c GOMAXPROCS /proc/1/environ')).toBe('50000\n0');
-    expect(await run('for fd in /proc/1/fd/*; do readlink $fd; done | sort -u | grep -c socket')).toBe('1');
+    expect(await run('for fd in /proc/1/fd/*; do readlink $fd; done | sort -u | grep -c socket')).toBe('0');
   });
 
   test("sees no other host's processes, and not the machine's keys or boot options", async () => {
     expect(await run('pidof sleep; cat /proc/keys /proc/cmdline 2>/dev/null')).toBe('');
+  });
+});
+
+describe.skipIf(chooseIdMap().count === 1)('with root or subordinate ids, a user who is raised', () => {
+  const [NET_BIND_SERVICE, NET_ADMIN, NET_RAW, SYS_ADMIN] = [10, 12, 13, 21].map((bit) => 1 << bit);
+  const SHOW = 'open F, "/proc/self/status"; print map /^CapPrm:\\s0*(\\w+)/, <F>';
+  const asApp = async (perl: string, script: string): Promise<string> =>
+    (await range().host('workstation').exec([perl, '-e', script], { user: 'app', mergeOutput: true })).stdout;
+
+  test("by setuid has a host's capabilities and its filter, and no more", async () => {
+    await run(`cp ${PERL} /tmp/setuid; chmod 4755 /tmp/setuid`);
+    expect(await asApp('/tmp/setuid', SHOW)).toBe('800405fb');
+    expect(await asApp('/tmp/setuid', `syscall(${CALLS.unshare}, ${CLONE_NEWUSER}); print $! + 0`)).toBe(String(EPERM));
+    expect(await asApp('/tmp/setuid', 'socket(S, 2, 3, 1); print $! + 0')).toBe(String(EPERM));
+  });
+
+  test("by a file's capabilities gets only those that a host has", async () => {
+    const value = `pack("V5", 0x02000000, ${NET_BIND_SERVICE | NET_ADMIN | NET_RAW | SYS_ADMIN}, 0, 0, 0)`;
+    const grant = `@text = ("/tmp/capable", "security.capability", ${value}); print syscall(${CALLS.setxattr}, @text, 20, 0)`;
+    expect(await run(`cp ${PERL} /tmp/capable; ${PERL} -e '${grant}'`)).toBe('0');
+    expect(await asApp('/tmp/capable', SHOW)).toBe(NET_BIND_SERVICE.toString(16));
   });
 });

@@ -44,9 +44,9 @@ describe('an OCI archive', () => {
   });
 
   describe.skipIf(cannotSwitchUser && chooseIdMap().count === 1)('with root or subordinate ids', () => {
-    test('runs as its user, with one group and no capability', async () => {
+    test('runs as its user, with its groups and no capability', async () => {
       expect(await onWeb('busybox id -u; busybox id -G; echo $HOME; busybox grep CapEff /proc/self/status')).toMatch(
-        /^33\n33\n\/srv\nCapEff:\s0+$/,
+        /^33\n33 50\n\/srv\nCapEff:\s0+$/,
       );
       expect(await onWeb('busybox ps')).toMatch(/ web +\S*busybox httpd -f/);
     });
@@ -64,7 +64,7 @@ describe('an OCI archive', () => {
 
     test("keeps its user out of the channel and of root's files", async () => {
       await range().host('web').writeFile({ path: '/opt/secret', owner: 'root', mode: '600' }, 'secret');
-      const attempts = await onWeb('busybox ls /.channel/pipes; busybox cat /opt/secret; busybox cat /proc/1/environ');
+      const attempts = await onWeb('busybox ls /.channel/pipes; busybox cat /opt/secret; /.channel/busybox true');
       expect(attempts.match(/Permission denied/g)).toHaveLength(3);
     });
   });

@@ -1,15 +1,10 @@
 # shellcheck shell=dash
-# The resident shell: PID 1 of every host, and of the range's own namespace. It reads calls of these functions from
-# standard input, which is a socket, and answers on the same socket with lines of "ID WORD NUMBER...".
-# $busybox and $pipes are set before this text.
-# shellcheck disable=SC2154
-umask 022
+# The resident shell: PID 1 of the range's own namespace, and the entrance to its hosts. No host can see either. It reads
+# calls of these functions from standard input, which is a socket, and answers on the same socket with lines of
+# "ID WORD NUMBER...". It starts after become.sh.
 exec 3<&0 >/dev/null 2>&1
-# The kernel's default, in place of what runc was given.
-echo 50000 >/proc/self/timerslack_ns
 
-# start ID IN OUT ERR FOLDER SEARCH_PATH PROGRAM BEFORE ARGUMENT...
-# IN, OUT and ERR name pipes. BEFORE is shell text that sets the environment and the user, and execs what follows it.
+# start ID IN OUT ERR, then the arguments of become. IN, OUT and ERR are pipes.
 #
 # A shell makes its background jobs ignore SIGINT for good. So the watcher is instead a foreground job that frees this
 # shell by killing the subshell between them. Under `command`, a failed fork is a status, not the end of this shell.
@@ -35,27 +30,12 @@ watch_command() {
 }
 
 become_command() {
-  local input=/dev/null
-  [ -z "$2" ] || input="$pipes/$2"
-  exec <"$input" >"$pipes/$3" 2>"$pipes/$4"
+  exec <"${2:-/dev/null}" >"$3" 2>"$4"
   own_pid
   echo "$id started $pid" >&3
-  exec 3>&-
+  exec 3>&- 5>&-
   shift 4
-  # When memory runs out, the kernel should choose a command and spare this shell.
-  echo 500 2>/dev/null >/proc/self/oom_score_adj
-  cd "$1" || exit 126
-  local program="$3" before="$4" folder IFS=:
-  case $program in
-    */*) ;;
-    *) for folder in $2; do
-         [ -f "$folder/$3" ] && [ -x "$folder/$3" ] && program="$folder/$3" && break
-       done ;;
-  esac
-  case $program in */*) ;; *) echo "$program: command not found" >&2; exit 127 ;; esac
-  shift 4
-  unset HOME LC_ALL OLDPWD PATH PWD SHLVL
-  eval "$before \"\$program\" \"\$@\""
+  become "$@"
 }
 
 # stop ID WATCHER PID

@@ -13,6 +13,8 @@ export const LINUX_CAPABILITIES = [
   'KILL',
   'SETGID',
   'SETUID',
+  'SETPCAP',
+  'SETFCAP',
   'NET_BIND_SERVICE',
   'SYS_CHROOT',
 ];
@@ -25,10 +27,40 @@ export const Limits = z.strictObject({
 });
 export type Limits = z.infer<typeof Limits>;
 
-/** One entry of a copied tree. `path` is relative to the tree's root; the root itself is `""`. */
+/** The limits that `ulimits` can set. Core dumps stay off, since the machine's own handler would get them. */
+export const ULIMITS = [
+  'as',
+  'cpu',
+  'data',
+  'fsize',
+  'locks',
+  'memlock',
+  'msgqueue',
+  'nice',
+  'nofile',
+  'nproc',
+  'rss',
+  'rtprio',
+  'sigpending',
+  'stack',
+] as const;
+
+const Mode = z.int().min(0).max(0o7777);
+const Id = z.int().min(0);
+
+/**
+ * One entry of a copied tree. `path` is relative to the tree's root; the root itself is `""`. Without `mode`, a folder or
+ * a program has 755, and another file 644.
+ */
 export const TreeEntry = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('file'), path: z.string(), blob: Sha256, executable: z.boolean() }),
-  z.strictObject({ kind: z.literal('folder'), path: z.string() }),
+  z.strictObject({
+    kind: z.literal('file'),
+    path: z.string(),
+    blob: Sha256,
+    executable: z.boolean(),
+    mode: Mode.optional(),
+  }),
+  z.strictObject({ kind: z.literal('folder'), path: z.string(), mode: Mode.optional() }),
   z.strictObject({ kind: z.literal('link'), path: z.string(), target: z.string() }),
 ]);
 export type TreeEntry = z.infer<typeof TreeEntry>;
@@ -42,8 +74,15 @@ export const Mount = z.strictObject({
   target: HostPath,
   readOnly: z.boolean(),
   entries: z.array(TreeEntry),
+  /** The options of a tmpfs, if it has any. */
+  tmpfs: z
+    .strictObject({ bytes: z.int().min(1), mode: Mode, uid: Id, gid: Id, exec: z.boolean(), suid: z.boolean() })
+    .partial()
+    .optional(),
 });
 export type Mount = z.infer<typeof Mount>;
+
+export const isTmpfs = ({ source, entries }: Mount): boolean => entries.length === 0 && source.startsWith('tmpfs:');
 
 /** A Compose service, reduced to what a range needs. Its strings may hold `{{PARAMETER}}` placeholders. */
 export const Service = z.strictObject({
@@ -65,5 +104,17 @@ export const Service = z.strictObject({
   /** Exits with 0 once the service is healthy. */
   healthcheck: z.array(z.string()).min(1).optional(),
   limits: Limits.prefault({}),
+  // An atom's id hashes these, so each is absent unless it asks for something.
+  init: z.literal(true).optional(),
+  restart: z.strictObject({ after: z.enum(['exit', 'failure']), times: z.int().min(1).optional() }).optional(),
+  /** -1 stands for no limit. */
+  ulimits: z.array(z.strictObject({ name: z.enum(ULIMITS), soft: z.int().min(-1), hard: z.int().min(-1) })).optional(),
+  shmBytes: z.int().min(1).optional(),
+  /** Names or numbers. */
+  addedGroups: z.array(z.string()).optional(),
+  readOnly: z.literal(true).optional(),
+  droppedCapabilities: z.array(z.string()).optional(),
+  noNewPrivileges: z.literal(true).optional(),
+  extraHosts: z.array(z.strictObject({ name: HostAlias, address: z.union([z.ipv4(), z.ipv6()]) })).optional(),
 });
 export type Service = z.infer<typeof Service>;

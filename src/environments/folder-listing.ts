@@ -3,6 +3,7 @@ import { constants, createReadStream } from 'node:fs';
 import { chmod, copyFile, lstat, mkdir, readdir, readlink, symlink } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { InputError } from '../domain/errors.js';
+import { chosenModeOf } from '../input/chosen-mode.js';
 import { locate } from '../input/confined-path.js';
 import { blame, kindOf, MIB } from '../input/regular-file.js';
 import { IMPORT_RECORD } from './environment-folder.js';
@@ -86,15 +87,18 @@ export async function fingerprintOf(folder: string, entries: readonly ListedEntr
   return hash.digest('hex');
 }
 
-/** Of each file's mode only the executable bit is kept, so a read-only source gives a copy that can be edited. */
+/** A copy keeps the modes that binds need, except that its owner can always edit it, and nothing in it is setuid. */
 export async function copyEntries(from: string, to: string, entries: readonly ListedEntry[]): Promise<void> {
   for (const entry of entries) {
     const [source, copy] = [join(from, entry.path), join(to, entry.path)];
-    if (entry.kind === 'folder') await mkdir(copy);
-    else if (entry.kind === 'link') await symlink(entry.target, copy);
-    else {
-      await copyFile(source, copy, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE).catch(blame(source));
-      await chmod(copy, entry.executable ? 0o755 : 0o644);
+    if (entry.kind === 'link') {
+      await symlink(entry.target, copy);
+      continue;
     }
+    if (entry.kind === 'folder') await mkdir(copy);
+    else await copyFile(source, copy, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE).catch(blame(source));
+    const isEntered = entry.kind === 'folder' || entry.executable;
+    const mode = chosenModeOf(await lstat(source).catch(blame(source))) ?? (isEntered ? 0o755 : 0o644);
+    await chmod(copy, (mode & 0o1777) | (isEntered ? 0o700 : 0o600));
   }
 }

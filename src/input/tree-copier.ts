@@ -4,6 +4,7 @@ import { join, posix } from 'node:path';
 import type { Blobs } from '../domain/blobs.js';
 import { InputError } from '../domain/errors.js';
 import type { TreeEntry } from '../domain/service.js';
+import { chosenModeOf } from './chosen-mode.js';
 import { type FoundPath, locate } from './confined-path.js';
 import { blame, kindOf, MIB, readRegularFile } from './regular-file.js';
 
@@ -88,10 +89,12 @@ export class TreeCopier {
 
   async #store({ path: source, stats }: Listed, path: string): Promise<TreeEntry> {
     const file = join(this.#folder, source);
-    if (stats.isDirectory()) return { kind: 'folder', path };
+    const mode = chosenModeOf(stats);
+    const chosen = mode !== undefined && { mode };
+    if (stats.isDirectory()) return { kind: 'folder', path, ...chosen };
     if (stats.isSymbolicLink()) return { kind: 'link', path, target: await readlink(file) };
     const blob = await this.#blobs.put(await readRegularFile(file, MAX_MOUNTED_BYTES));
-    return { kind: 'file', path, blob, executable: (stats.mode & 0o111) !== 0 };
+    return { kind: 'file', path, blob, executable: (stats.mode & 0o111) !== 0, ...chosen };
   }
 }
 

@@ -216,12 +216,24 @@ describe.each(SUBJECTS)('$name', ({ isolation }) => {
   });
 
   describe('the channel', () => {
-    test('lets a command that kills its parent finish', async () => {
-      expect(await said(host(), 'kill $PPID; sleep 1.2; echo finished')).toBe('finished');
+    test("is out of a command's sight, and outlives one that kills its own group", async () => {
+      expect(await said(host(), 'echo $PPID')).toBe('0');
+      expect(await bash(host(), 'kill -9 0')).toMatchObject({ exitCode: 137, timedOut: false });
+      expect(await said(host(), 'echo alive')).toBe('alive');
     });
 
-    test('keeps the exit status of a command that stops its parent', async () => {
-      expect(await bash(host(), 'kill -STOP $PPID; exit 5')).toMatchObject({ exitCode: 5, timedOut: false });
+    test('keeps the exit status of a command that stops or kills every other process', async () => {
+      expect(await bash(host(), 'kill -STOP -1; kill -9 -1; exit 5')).toMatchObject({ exitCode: 5, timedOut: false });
+    });
+
+    test('runs nothing that a host writes to its pipes', async () => {
+      const other = await range().host('configured').spawn(['sh', '-c', 'echo; read -r word; echo $word']);
+      await other.read();
+      const order = 'kill -9 -1; exit';
+      await bash(host(), `for pipe in $(find /.channel -type p); do echo "${order}" 1<>$pipe; done`);
+      expect(await said(host(), 'echo alive')).toBe('alive');
+      await other.write('spared\n');
+      expect(await follow(other)).toBe(0);
     });
 
     test('survives every signal to the first process', async () => {

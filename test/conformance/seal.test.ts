@@ -12,7 +12,7 @@ import { layoutOf, WEB } from '../support/layouts.js';
 import { eventually, said, testSandbox } from '../support/test-sandbox.js';
 import { SUBJECTS } from './isolations.js';
 
-describe.each(SUBJECTS)('$name', ({ isolation }) => {
+describe.each(SUBJECTS)('$name', ({ isolation, hasSingleId }) => {
   const box = testSandbox(isolation);
   const OPEN = [{ from: 'edge', to: 'edge', ports: 'any' as const }];
 
@@ -121,9 +121,26 @@ describe.each(SUBJECTS)('$name', ({ isolation }) => {
     test('no folder or disk of the machine is mounted or held open', async () => {
       const types = await run('cut -d" " -f3 /proc/mounts | sort -u');
       expect(types.split('\n').filter((type) => type !== 'devtmpfs')).toEqual(['devpts', 'overlay', 'proc', 'tmpfs']);
-      expect(await run('find /dev -type b; ls /sys 2>/dev/null')).toBe('');
+      expect(await run('find /dev -type b; ls /sys /sys/class /sys/devices | xargs')).toBe(
+        '/sys: class devices fs /sys/class: net /sys/devices: system',
+      );
       const held = await run('for fd in /proc/1/fd/*; do readlink $fd; done | sort -u');
-      expect(held).toMatch(/^\/dev\/null\nsocket:\[\d+\]$/);
+      expect(held).toMatch(/^\/dev\/null\n(pipe:\[\d+\]|\S+\/workstation\/\d+)$/);
+    });
+
+    test.skipIf(hasSingleId)('a setuid program makes a user root of its host, and opens no way out', async () => {
+      const secret = randomUUID();
+      const { server, visits } = await canaryServer(secret, { host: '127.0.0.1', port: 0 });
+      const { port } = server.address() as AddressInfo;
+      const file = join(box.sandbox.images.folder, `setuid-${secret}`);
+      writeFileSync(file, secret);
+      await run('echo own >/root/own; cp /usr/bin/bash /tmp/raised; chmod 4755 /tmp/raised');
+
+      const script = `for path in /root/own ${file} /proc/1/root${file} /.channel/../..${file}; do read -r line <$path && echo $line; done
+        for address in 127.0.0.1 10.77.0.1; do : <>/dev/tcp/$address/${port} && echo reached; done`;
+      const raised = await range().host('workstation').exec(['/tmp/raised', '-pc', script], { user: 'app' });
+      expect([raised.stdout, visits()]).toEqual(['own\n', 0]);
+      expect(await range().findBreaches()).toEqual([]);
     });
 
     test("a variable of the owner's is out of reach, as are its processes", async () => {

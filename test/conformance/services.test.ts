@@ -132,12 +132,13 @@ describe.each(SUBJECTS)('$name', ({ isolation }) => {
     });
   });
 
-  test('a service outlives its watcher, and is an incident only once it exits', async () => {
-    const range = await box.started(layoutOf({ web: WEB }));
+  test('a service outlives every signal that it has no handler for, and is an incident only once it exits', async () => {
+    const command = sh('trap exit USR1; httpd; while :; do sleep 0.05; done');
+    const range = await box.started(layoutOf({ web: { ...WEB, command } }));
     const web = range.host('web');
-    await said(web, 'kill $(cut -d" " -f4 /proc/$(pidof httpd | tr " " "\\n" | sort -n | head -1)/stat); sleep 1.2');
+    await said(web, 'kill -9 -1; kill -9 1; kill -STOP 1; kill 1; sleep 0.2');
     expect(await range.incidents()).toEqual([]);
-    await said(web, 'killall httpd');
+    await said(web, 'kill -USR1 1');
     await eventually(async () => expect(await range.incidents()).toEqual([{ kind: 'service-exited', host: 'web' }]));
     expect(await range.incidents(['workstation'])).toEqual([]);
   });

@@ -16,8 +16,18 @@ case $1 in
 esac
 `;
 
-/** `guard` is a line of shell that may refuse a request. `solution` is the command that its witness runs. */
-export function desk({ guard = ':', solution = 'cat /tmp/flag', witness = true, channel = ['run'], ...settings } = {}) {
+/**
+ * `guard` is a line of shell that may refuse a request. `solution` is the command that its witness runs.
+ * With `init` the desk is not PID 1, so a signal can end it.
+ */
+export function desk({
+  guard = ':',
+  solution = 'cat /tmp/flag',
+  witness = true,
+  channel = ['run'],
+  init = false,
+  ...settings
+} = {}) {
   const parameters = { WORD: { kind: 'name' }, ...settings.parameters };
   const environment = Object.fromEntries(Object.keys(parameters).map((name) => [name, `\${${name}:-unset}`]));
   const command = ['nc', '-ll', '-p', `${DESK_PORT}`, '-e', '/bin/sh', '/srv/server.sh'];
@@ -28,6 +38,7 @@ export function desk({ guard = ':', solution = 'cat /tmp/flag', witness = true, 
           image: 'rangefactory/base',
           user: 'app',
           command,
+          ...(init && { init }),
           environment,
           volumes: ['./server.sh:/srv/server.sh'],
         },

@@ -36,8 +36,11 @@ export function readLimits(service: Field, defaults: Limits, findings: Findings)
   };
 }
 
-function mebibytes(field: Field): number {
-  const [, amount, unit] = /^(-1|\d+(?:\.\d+)?) ?(?:([kmgtp])i?)?b?$/.exec(field.text().toLowerCase()) ?? [];
+const mebibytes = (field: Field): number => Math.ceil(bytesIn(field) / MIB);
+
+/** Negative for -1, which asks for no limit. */
+export function bytesIn(field: Field, text = field.text()): number {
+  const [, amount, unit] = /^(-1|\d+(?:\.\d+)?) ?(?:([kmgtp])i?)?b?$/.exec(text.toLowerCase()) ?? [];
   if (!amount) throw field.mismatch('an amount of memory, such as 512m or 1.5g');
-  return Math.ceil((Number(amount) * 1024 ** (unit ? 1 + 'kmgtp'.indexOf(unit) : 0)) / MIB);
+  return Math.min(Math.ceil(Number(amount) * 1024 ** (unit ? 1 + 'kmgtp'.indexOf(unit) : 0)), Number.MAX_SAFE_INTEGER);
 }

@@ -9,6 +9,7 @@ import { Field } from './field.js';
 import type { Findings } from './findings.js';
 import type { Lookup } from './interpolation.js';
 import type { ProjectFiles } from './project-files.js';
+import { longTmpfsOptions, shortTmpfsOptions } from './tmpfs-options.js';
 
 export const MAX_MOUNTS = 128;
 
@@ -29,6 +30,7 @@ interface Request {
   source: string;
   target: string;
   readOnly: boolean;
+  tmpfs?: Mount['tmpfs'];
   field: Field;
 }
 
@@ -83,7 +85,9 @@ export async function readMounts(name: string, service: Field, sources: MountSou
       findings.refuse(request.field, `nothing can be mounted over ${target}`);
     const content = await contentOf({ ...request, target }, name, sources);
     const list = request.kind === 'bind' || request.kind === 'volume' ? mounts.volumes : mounts.unshared;
-    if (content) list.push({ source: content.source, target, readOnly: request.readOnly, entries: content.entries });
+    const options = Object.keys(request.tmpfs ?? {}).length > 0 && { tmpfs: request.tmpfs };
+    if (content)
+      list.push({ source: content.source, target, readOnly: request.readOnly, entries: content.entries, ...options });
   }
   return mounts;
 }
@@ -120,19 +124,29 @@ function longVolume(field: Field, findings: Findings): Request[] {
   }
   const subpath = field.get('volume')?.get('subpath');
   if (subpath) findings.refuse(subpath, 'a volume can only be mounted whole');
-  else for (const option of optionKeys.flatMap((key) => field.get(key) ?? [])) findings.note(option, COPIED);
+  else if (kind !== 'tmpfs')
+    for (const option of optionKeys.flatMap((key) => field.get(key) ?? [])) findings.note(option, COPIED);
   const source = (kind === 'bind' ? field.require('source') : field.get('source'))?.text() ?? '';
   const target = field.require('target');
   const unset = [...(field.get('source')?.unset ?? []), ...target.unset];
   const whole = new Field({ ...field.tree, at: { ...field.tree.at, unset } }, field.key);
   if (kind === 'bind' && source === '') throw whole.error('the source of a bind must not be empty');
-  return [{ kind, source, target: target.text(), readOnly: field.get('read_only')?.flag() ?? false, field: whole }];
+  return [
+    {
+      kind,
+      source,
+      target: target.text(),
+      readOnly: field.get('read_only')?.flag() ?? false,
+      field: whole,
+      ...(kind === 'tmpfs' && { tmpfs: longTmpfsOptions(field.get('tmpfs')) }),
+    },
+  ];
 }
 
 function tmpfs(field: Field, findings: Findings): Request {
-  const [target = '', options] = field.text().split(':');
-  if (options) findings.note(field, "its options are not applied; it counts towards the host's disk cap");
-  return { kind: 'tmpfs', source: '', target, readOnly: options?.split(',').includes('ro') ?? false, field };
+  const [target = '', options = ''] = field.text().split(':');
+  const readOnly = options.split(',').includes('ro');
+  return { kind: 'tmpfs', source: '', target, readOnly, field, tmpfs: shortTmpfsOptions(field, options, findings) };
 }
 
 function grantedFile(kind: 'secrets' | 'configs', field: Field, findings: Findings): Request {

@@ -3,6 +3,7 @@ import { chmodSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { complaintAbout, type Files, writtenFolder } from '../../../test/support/written-folder.js';
+import { LINUX_CAPABILITIES, Service } from '../../domain/service.js';
 import { sha256 } from '../../hashing/content-id.js';
 import { MAX_MOUNTED_BYTES } from '../../input/tree-copier.js';
 import { readComposeProject } from './project.js';
@@ -152,7 +153,76 @@ describe('a service', () => {
   });
 });
 
+describe("a host's settings", () => {
+  it.each([
+    ['init: true\nread_only: "true"', { init: true, readOnly: true }],
+    ['restart: unless-stopped', { restart: { after: 'exit' } }],
+    ['restart: on-failure:3', { restart: { after: 'failure', times: 3 } }],
+    ['shm_size: 1.5kb\ngroup_add: [mail, 7]', { shmBytes: 1536, addedGroups: ['mail', '7'] }],
+    [
+      'security_opt: [no-new-privileges]\ncap_drop: [cap_kill, NET_RAW]',
+      { noNewPrivileges: true, droppedCapabilities: ['KILL'] },
+    ],
+    ['cap_drop: [ALL]\ncap_add: [CHOWN]', { droppedCapabilities: LINUX_CAPABILITIES.slice(1) }],
+    [
+      'ulimits: {nproc: 9, memlock: {soft: 1, hard: -1}}',
+      {
+        ulimits: [
+          { name: 'nproc', soft: 9, hard: 9 },
+          { name: 'memlock', soft: 1, hard: -1 },
+        ],
+      },
+    ],
+    [
+      'extra_hosts: ["a:127.0.0.2", "b=[::1]"]',
+      {
+        extraHosts: [
+          { name: 'a', address: '127.0.0.2' },
+          { name: 'b', address: '::1' },
+        ],
+      },
+    ],
+    ['extra_hosts: {a: "::1"}', { extraHosts: [{ name: 'a', address: '::1' }] }],
+    [
+      'tmpfs: "/a:size=1k,mode=700,uid=5,exec"',
+      { mounts: [{ tmpfs: { bytes: 1024, mode: 0o700, uid: 5, exec: true } }] },
+    ],
+    [
+      'volumes: [{type: tmpfs, target: /a, tmpfs: {size: 9, mode: 01770}}]',
+      { mounts: [{ tmpfs: { bytes: 9, mode: 0o1770 } }] },
+    ],
+  ])('are read from %j', async (lines, settings) => {
+    const { services, notes } = await read(web(lines));
+    expect(Service.parse(services[0])).toMatchObject(settings);
+    expect(notes).toEqual([]);
+  });
+
+  it('leave a service as it was, and so its id, when they ask for nothing', async () => {
+    const lines = 'init: false\nrestart: "no"\nread_only: false\ncap_drop: [MKNOD]\nulimits: {core: 0}\nshm_size: 0';
+    expect(await readWeb(web(lines))).toStrictEqual(await readWeb(web('')));
+  });
+
+  it.each([
+    ['restart: sometimes', 'must be no, always'],
+    ['ulimits: {nofiles: 1}', 'unknown key'],
+    ['ulimits: {nofile: {soft: 2, hard: 1}}', 'must not be above'],
+    ['shm_size: large', 'an amount of memory'],
+    ['extra_hosts: [a]', 'a name and an address'],
+    ['tmpfs: "/a:mode=9"', 'not a mode in octal'],
+  ])('name the fault in %j', async (lines, complaint) => {
+    await expect(read(web(lines))).rejects.toThrow(complaint);
+  });
+});
+
 describe('mounts', () => {
+  it('keeps the modes that an author chose, and not those of any checkout', async () => {
+    const modes = { 'app/key': 0o600, 'app/open': 0o666, 'app/stored': 0o444, app: 0o1777 };
+    const folder = folderOf(web('volumes: ["./app:/srv"]'), { 'app/key': '', 'app/open': '', 'app/stored': '' });
+    for (const [path, mode] of Object.entries(modes)) chmodSync(join(folder, path), mode);
+    const [{ entries }] = (await readComposeProject(folder)).services[0].mounts;
+    expect(entries.map(({ mode }) => mode)).toEqual([0o1777, 0o600, 0o666, undefined]);
+  });
+
   it('copies a tree in order, with its modes and inner links', async () => {
     const folder = folderOf(web('volumes: ["./x/../app/:/srv/:ro"]'), {
       'app/z': 'z',
@@ -378,9 +448,9 @@ describe('what would weaken the seal', () => {
 
 it('lists each key that has no effect', async () => {
   const lines =
-    'restart: always\nports: ["1:2"]\nhealthcheck: {interval: 1s}\nuser: $UNSET\ncommand: a && b\nnetworks: {a: {ipv4_address: 10.0.0.2}}\nx-a: b';
+    'tty: true\nports: ["1:2"]\nhealthcheck: {interval: 1s}\nuser: $UNSET\ncommand: a && b\nnetworks: {a: {ipv4_address: 10.0.0.2}}\nx-a: b';
   const { notes } = await read(web(lines, 'version: "3"\nnetworks: {a: {internal: true}}'));
-  const own = ['command', 'healthcheck.interval', 'networks.a.ipv4_address', 'ports', 'restart', 'user', 'x-a'];
+  const own = ['command', 'healthcheck.interval', 'networks.a.ipv4_address', 'ports', 'tty', 'user', 'x-a'];
   expect(keysOf(notes).sort()).toEqual([
     'networks.a',
     'networks.a.internal',

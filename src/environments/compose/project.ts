@@ -10,6 +10,7 @@ import { agentBoxAmong } from './agent-box.js';
 import { readCommand, readHealthcheck } from './commands.js';
 import { Field } from './field.js';
 import { type Finding, Findings, findingText, type MissingFile } from './findings.js';
+import { readHostSettings } from './host-settings.js';
 import { readLimits } from './limits.js';
 import { type MountSources, readMounts } from './mounts.js';
 import { readPorts } from './ports.js';
@@ -185,6 +186,7 @@ async function readService(name: string, definition: Field, context: Context): P
     dependsOn: [],
     ...(healthcheck && { healthcheck }),
     limits: readLimits(definition, context.limits, findings),
+    ...readHostSettings(definition, findings),
   };
 }
 

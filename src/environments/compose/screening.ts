@@ -1,6 +1,7 @@
 import { LINUX_CAPABILITIES } from '../../domain/service.js';
 import type { Field } from './field.js';
 import type { Findings } from './findings.js';
+import { NO_NEW_PRIVILEGES } from './host-settings.js';
 
 /** What becomes of a key that no reader turns into part of a `Service`. */
 type Rule = (field: Field, findings: Findings) => void;
@@ -30,14 +31,14 @@ const refusedIfTrue =
     if (field.tree.kind === 'map' || field.flag()) findings.refuse(field, reason);
   };
 
-/** `usual` matches the values that ask for what a range does anyway. */
+/** `usual` matches the values that ask for what a range does anyway or, without `noteReason`, that a reader honours. */
 const refusedUnless =
-  (usual: RegExp, reason: string, noteReason: string): Rule =>
+  (usual: RegExp, reason: string, noteReason?: string): Rule =>
   (field, findings) => {
     for (const item of field.oneOrMany()) {
       const text = item.text();
-      if (text === '' || usual.test(text)) findings.note(item, noteReason);
-      else findings.refuse(item, `"${text}" ${reason}`);
+      if (text !== '' && !usual.test(text)) findings.refuse(item, `"${text}" ${reason}`);
+      else if (noteReason) findings.note(item, noteReason);
     }
   };
 
@@ -74,13 +75,6 @@ const copies: Rule = (field, findings) => {
   if (field.integer() > 1) findings.note(field, 'a range runs one copy of each service');
 };
 
-const extraHosts: Rule = (field, findings) => {
-  const values = field.tree.kind === 'map' ? field.entries().flatMap(([, value]) => value.oneOrMany()) : field.items();
-  const gateway = values.find((value) => value.text().endsWith('host-gateway'));
-  if (gateway) findings.refuse(gateway, 'host-gateway is the machine, which a range cannot reach');
-  else findings.note(field, 'only names of the range resolve; use a network alias to rename a service');
-};
-
 const serviceNetwork = nested({
   aliases: honoured,
   ...each(
@@ -98,6 +92,7 @@ export const SERVICE_RULES: Rules = {
     'hostname container_name domainname volumes volumes_from tmpfs secrets configs mem_limit pids_limit profiles extends',
     honoured,
   ),
+  ...each('init restart ulimits shm_size group_add read_only cap_drop extra_hosts', honoured),
   networks: (field, findings) => {
     if (field.tree.kind === 'map') everyEntry(serviceNetwork)(field, findings);
   },
@@ -120,13 +115,8 @@ export const SERVICE_RULES: Rules = {
   cap_add: refusedUnless(
     new RegExp(`^(CAP_)?(${LINUX_CAPABILITIES.join('|')})$`, 'i'),
     `would weaken the seal; hosts have only ${LINUX_CAPABILITIES.join(', ')}`,
-    'every host already has this capability',
   ),
-  security_opt: refusedUnless(
-    /^no-new-privileges([:=]true)?$/,
-    'would change the confinement that seals the range',
-    'every host has the same confinement',
-  ),
+  security_opt: refusedUnless(NO_NEW_PRIVILEGES, 'would change the confinement that seals the range'),
   sysctls: refused('hosts cannot change kernel settings'),
   network_mode: refusedUnless(
     /^(bridge|default)$/,
@@ -153,7 +143,6 @@ export const SERVICE_RULES: Rules = {
   isolation: refusedUnless(/^default$/, 'is for Windows containers', 'every host has the same confinement'),
   credential_spec: refused("it hands one of the machine's accounts to the container"),
   external_links: refused('it links to containers outside the range'),
-  extra_hosts: extraHosts,
   provider: refused('a provider runs a program on the machine'),
   models: MODELS,
   ...each(
@@ -163,10 +152,6 @@ export const SERVICE_RULES: Rules = {
 
   build: noEffect('no image is built here; build it first, and it is found by name'),
   expose: noEffect("an environment's services reach each other on every port"),
-  restart: noEffect('a service that exits stays down, so that a crash is seen'),
-  ...each('cap_drop read_only', noEffect('every host has the same confinement, and a writable copy of its image')),
-  group_add: noEffect('a service has only its primary group'),
-  init: noEffect('every host has an init process'),
   ...each('tty stdin_open attach', noEffect('services run without a terminal')),
   ...each('stop_signal stop_grace_period pre_stop', noEffect('a range is torn down at once')),
   ...each('dns dns_opt dns_search', noEffect('only names of the range resolve')),
@@ -175,7 +160,7 @@ export const SERVICE_RULES: Rules = {
   logging: noEffect("a range keeps its services' output itself"),
   ...each('pull_policy pull_refresh_after', noEffect('images are fetched before deployment and locked by digest')),
   develop: noEffect('files are copied once, and not watched'),
-  ...each('ulimits shm_size storage_opt', noEffect('hosts are capped by "limits" in environment.yaml')),
+  storage_opt: noEffect('hosts are capped by "limits" in environment.yaml'),
   ...each(
     'cpus cpuset cpu_count cpu_percent cpu_shares cpu_quota cpu_period cpu_rt_period cpu_rt_runtime blkio_config',
     CPU,

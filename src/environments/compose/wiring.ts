@@ -97,7 +97,7 @@ export function needsOf(definition: Field, findings: Findings): Need[] {
   const needs = (dependsOn ? asMapping(dependsOn).entries() : []).map(([service, field]): Need => {
     field.only(['condition', 'required', 'restart']);
     const restart = field.get('restart');
-    if (restart) findings.note(restart, 'services are never restarted');
+    if (restart) findings.note(restart, 'a service is not restarted along with another');
     const condition = field.get('condition')?.choice(Object.keys(CONDITIONS) as (keyof typeof CONDITIONS)[]);
     return {
       service,

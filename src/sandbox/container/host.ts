@@ -11,59 +11,74 @@ import {
   type ProcessOptions,
   type RunningProcess,
 } from '../../domain/process.js';
-import { sha256 } from '../../hashing/content-id.js';
+import { LINUX_CAPABILITIES } from '../../domain/service.js';
 import type { UnpackedImage } from '../../images/image.js';
 import { healthcheckOf, startArgv, variablesOf } from '../../images/image-defaults.js';
-import { errorOf, HOST_BUSYBOX, type Host, MAX_LOG_BYTES, MAX_READ_BYTES } from '../contract.js';
-import { type Account, findAccount, ROOT } from './accounts.js';
-import type { ResidentShell } from './resident/resident-shell.js';
-import { type Invocation, runToEnd, runWithin } from './resident/run-to-end.js';
+import { errorOf, HOST_BUSYBOX, type Host, MAX_READ_BYTES } from '../contract.js';
+import { type Account, type AccountTables, findAccount, type Identity, ROOT } from './host/accounts.js';
+import type { HostLife } from './host/host-life.js';
+import { accountTablesIn, isFolderIn } from './host/idle-files.js';
+import { renderUlimits } from './host/ulimits.js';
+import type { Invocation } from './resident/launch.js';
+import { runToEnd, runWithin } from './resident/run-to-end.js';
+import { type Confinement, confinementOf } from './runtime-spec.js';
 
 const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
-const LOG_BYTES = 4096;
+const COMPLAINT_BYTES = 4096;
 const NO_SUCH_FILE = 44;
 
-function ownScript(text: string, args: readonly string[]): Invocation {
-  return { argv: [HOST_BUSYBOX, 'sh', '-c', text, HOST_BUSYBOX, ...args], env: {}, cwd: '/', ...ROOT };
-}
+type Confined = Invocation & { confinement: Confinement };
 
 export interface HostParts {
-  resident: ResidentShell;
+  life: HostLife;
   image: UnpackedImage;
-  isSingleId: boolean;
-  /** What earlier hosts found in the same files. It is shared between deployments. */
-  knownAccounts: Map<string, Account>;
+  /** How many ids the range has. With one, there is nobody but root to be. */
+  idCount: number;
+  specOf(identity: Identity, readOnly: boolean): string;
+}
+
+const userOf = ({ container }: HostLayout, { config }: UnpackedImage): string =>
+  container.user || config.User || 'root';
+
+function accountOf(user: string, layout: HostLayout, idCount: number, tables: AccountTables): Account | string {
+  if (idCount === 1) return ROOT;
+  const { image, addedGroups = [] } = layout.container;
+  const account = findAccount(user, addedGroups, tables);
+  if ('missing' in account) return `The image ${image} has no ${account.missing}.`;
+  const highest = Math.max(account.uid, ...account.groups);
+  if (highest < idCount) return account;
+  return `The user "${user}" of ${image} needs the id ${highest}, and a range here has ids up to ${idCount - 1}. Give your account more in /etc/subuid and /etc/subgid.`;
+}
+
+/** Who the service will run as, unless a mount or a planted file changes the image's accounts. */
+export function likelyAccountOf(
+  layout: HostLayout,
+  { image, idCount }: Pick<HostParts, 'image' | 'idCount'>,
+  tables: AccountTables = { passwd: '', group: '' },
+): Account {
+  const account = accountOf(userOf(layout, image), layout, idCount, tables);
+  return typeof account === 'string' ? ROOT : account;
 }
 
 export class ContainerHost implements Host {
   readonly name: string;
   readonly layout: HostLayout;
   readonly image: UnpackedImage;
-  /** The service's, once it has exited. */
-  exitStatus: number | undefined;
+  readonly life: HostLife;
   /** Whether root is the only user that the range has. */
   readonly isSingleId: boolean;
-  readonly #resident: ResidentShell;
-  readonly #log = new CappedOutput(MAX_LOG_BYTES);
+  readonly #parts: HostParts;
+  readonly #ulimits: string;
   readonly #accounts = new Map<string, Account>();
-  readonly #knownAccounts: Map<string, Account>;
-  /** Names the files of a background host, until a command runs that could change them. */
-  #filesId: string | undefined;
 
   constructor(layout: HostLayout, parts: HostParts) {
     this.name = layout.name;
     this.layout = layout;
-    this.#resident = parts.resident;
     this.image = parts.image;
-    this.#knownAccounts = parts.knownAccounts;
-    if (layout.kind === 'background' && layout.container.mounts.length === 0)
-      this.#filesId = sha256(JSON.stringify([parts.image.digest, layout.files]));
-    this.isSingleId = parts.isSingleId;
-  }
-
-  /** The end of what the service has printed. */
-  get log(): string {
-    return this.#log.text().slice(-LOG_BYTES);
+    this.life = parts.life;
+    this.isSingleId = parts.idCount === 1;
+    this.#parts = parts;
+    this.#ulimits = renderUlimits(layout.container);
   }
 
   /** Empty for a host that runs no service. */
@@ -77,13 +92,13 @@ export class ContainerHost implements Host {
   }
 
   async exec(argv: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
-    return runToEnd(this.#resident, await this.#invocation(argv, options), options);
+    return runToEnd<Confined>(this.life, await this.#invocation(argv, options), options);
   }
 
   async spawn(argv: readonly string[], options: ProcessOptions = {}): Promise<RunningProcess> {
     const unread = new PassThrough({ objectMode: true });
     const keep = (output: Output): Promise<void> => new Promise((taken) => unread.write(output, () => taken()));
-    const { exited, ...running } = await this.#resident.start({
+    const { exited, ...running } = await this.life.start({
       ...(await this.#invocation(argv, options)),
       hasInput: true,
       onStdout: (bytes) => keep({ stream: 'stdout', bytes }),
@@ -95,8 +110,7 @@ export class ContainerHost implements Host {
   }
 
   shell(text: string, args: readonly string[] = [], options: ExecOptions = {}): Promise<ExecResult> {
-    this.#filesId = undefined;
-    return runToEnd(this.#resident, ownScript(text, args), options);
+    return runToEnd<Confined>(this.life, this.#ownScript(text, args), options);
   }
 
   async writeFile(
@@ -114,7 +128,7 @@ export class ContainerHost implements Host {
 
   async readFile(path: string, { maxBytes = MAX_READ_BYTES } = {}): Promise<Uint8Array | undefined> {
     const chunks: Uint8Array[] = [];
-    const said = new CappedOutput(LOG_BYTES);
+    const said = new CappedOutput(COMPLAINT_BYTES);
     const stop = new AbortController();
     let size = 0;
     const onStdout = (chunk: Uint8Array): void => {
@@ -122,51 +136,49 @@ export class ContainerHost implements Host {
       if (size <= maxBytes) chunks.push(chunk);
       else stop.abort(errorOf({ kind: 'too-large', message: `${path} on ${this.name} is over ${maxBytes} bytes.` }));
     };
-    const script = ownScript(`[ -f "$1" ] || exit ${NO_SUCH_FILE}; exec "$0" cat "$1"`, [path]);
+    const script = this.#ownScript(`[ -f "$1" ] || exit ${NO_SUCH_FILE}; exec "$0" cat "$1"`, [path]);
     const launch = { ...script, onStdout, onStderr: (chunk: Uint8Array) => said.add(chunk) };
-    const ending = await runWithin(this.#resident, launch, { signal: stop.signal });
+    const ending = await runWithin<Confined>(this.life, launch, { signal: stop.signal });
     if (ending.exitCode === NO_SUCH_FILE) return undefined;
     outputOf({ ...ending, stdout: '', stderr: said.text(), truncated: false }, `read ${path} on ${this.name}`);
     return Buffer.concat(chunks);
   }
 
   async serviceStatus(): Promise<number | undefined> {
-    return this.exitStatus;
+    return this.life.status;
   }
 
   async serviceLog(): Promise<string> {
-    return this.#log.text();
+    return this.life.log;
   }
 
   async startService(): Promise<void> {
     const argv = this.serviceArgv;
     if (argv.length === 0 && this.layout.kind !== 'workstation') return;
     const invocation = await this.#invocation(argv, {});
+    const { idleRoot } = this.life;
     // The workstation has no service, but its commands start in this folder, which its image may lack.
-    if (invocation.cwd !== '/') await this.shell('exec "$0" mkdir -p "$1"', [invocation.cwd]);
-    if (argv.length === 0) return;
-    const running = await this.#resident.start({
-      ...invocation,
-      hasInput: false,
-      onStdout: (chunk) => this.#log.add(chunk),
-    });
-    const note = (status: number): void => {
-      this.exitStatus = status;
-    };
-    running.exited.then(note, () => note(137));
+    if (!idleRoot || !isFolderIn(idleRoot, invocation.cwd))
+      await this.shell('exec "$0" mkdir -p "$1"', [invocation.cwd]);
+    if (argv.length === 0) return this.life.idle();
+    const { init = false, readOnly = false, restart } = this.layout.container;
+    const spec = this.#parts.specOf(invocation.confinement.identity, readOnly);
+    await this.life.serve({ ...invocation, init }, spec, restart);
   }
 
-  close(): void {
-    this.#resident.close();
+  /** The harness's own scripts keep what `cap_drop` takes from the service. */
+  #ownScript(text: string, args: readonly string[]): Confined {
+    const identity = { uid: 0, gid: 0, groups: this.isSingleId ? [] : [0] };
+    const confinement = { identity, capabilities: LINUX_CAPABILITIES, noNewPrivileges: false };
+    return { argv: [HOST_BUSYBOX, 'sh', '-c', text, HOST_BUSYBOX, ...args], env: {}, cwd: '/', confinement };
   }
 
-  async #invocation(argv: readonly string[], options: ProcessOptions): Promise<Invocation> {
+  async #invocation(argv: readonly string[], options: ProcessOptions): Promise<Confined> {
     const { container, kind } = this.layout;
-    const { uid, gid, home } = await this.#account(options.user);
-    this.#filesId = undefined;
+    const account = await this.#account(options.user);
     const env = {
       PATH: DEFAULT_PATH,
-      HOME: home,
+      HOME: account.home,
       HOSTNAME: this.name,
       ...variablesOf(this.image.config),
       ...container.environment,
@@ -175,27 +187,25 @@ export class ContainerHost implements Host {
     const cwd =
       options.cwd ??
       container.workingDir ??
-      (this.image.config.WorkingDir || (kind === 'workstation' && uid === 0 ? ROOT.home : '/'));
-    return { argv, env, cwd, uid, gid };
+      (this.image.config.WorkingDir || (kind === 'workstation' && account.uid === 0 ? ROOT.home : '/'));
+    return { argv, env, cwd, first: this.#ulimits, confinement: confinementOf(container, account) };
   }
 
-  /** With a single id there is nobody but root to be. */
-  async #account(spec = this.layout.container.user ?? this.image.config.User): Promise<Account> {
-    if (!spec || spec === 'root' || this.isSingleId) return ROOT;
-    const key = this.#filesId && `${this.#filesId} ${spec}`;
-    const account = this.#accounts.get(spec) || (key && this.#knownAccounts.get(key)) || (await this.#lookUp(spec));
-    this.#accounts.set(spec, account);
-    if (key) this.#knownAccounts.set(key, account);
+  async #account(spec?: string): Promise<Account> {
+    if (this.isSingleId) return ROOT;
+    const user = spec || userOf(this.layout, this.image);
+    const account = this.#accounts.get(user) ?? accountOf(user, this.layout, this.#parts.idCount, await this.#tables());
+    if (typeof account === 'string') throw new InfrastructureError(account);
+    this.#accounts.set(user, account);
     return account;
   }
 
-  async #lookUp(spec: string): Promise<Account> {
-    const tables = /^\d+:\d+$/.test(spec)
-      ? ''
-      : (await this.shell('"$0" cat /etc/passwd; echo "#group"; "$0" cat /etc/group')).stdout;
-    const [passwd = '', groups = ''] = tables.split('#group\n');
-    const account = findAccount(spec, passwd, groups);
-    if (!account) throw new InfrastructureError(`The image ${this.layout.container.image} has no user "${spec}".`);
-    return account;
+  async #tables(): Promise<AccountTables> {
+    const { idleRoot } = this.life;
+    const seen = idleRoot && accountTablesIn(idleRoot);
+    if (seen) return seen;
+    const { stdout } = await this.shell('"$0" cat /etc/passwd; echo "#group"; "$0" cat /etc/group');
+    const [passwd = '', group = ''] = stdout.split('#group\n');
+    return { passwd, group };
   }
 }

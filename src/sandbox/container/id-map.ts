@@ -5,8 +5,16 @@ import { orUndefined, UnsupportedMachineError } from '../../domain/errors.js';
 import { findProgram, runTool } from '../programs.js';
 
 export const IDS_NEEDED = 65_536;
+/** The most that a range gets. Images have users with ten digits. */
+const MOST_IDS = 2_000_000_000;
 /** Far above the ranges that `useradd` and systemd hand out, so that no user of the machine shares a range's ids. */
-const FIRST_IDS_FOR_ROOT = [2_000_000_000, 100_000];
+const SPANS_FOR_ROOT: Span[] = [
+  { start: 2_200_000_000, count: MOST_IDS },
+  { start: 2_000_000_000, count: IDS_NEEDED },
+  { start: 100_000, count: IDS_NEEDED },
+];
+
+type Span = { start: number; count: number };
 
 /** Which of the machine's ids a range's ids are. `count` is 1 for a user who has no subordinate range. */
 export interface IdMap {
@@ -17,19 +25,20 @@ export interface IdMap {
 
 const linesOf = (file: string): string[] => orUndefined(() => readFileSync(file, 'utf8').split('\n')) ?? [];
 
-export function subordinateStart(lines: readonly string[], owners: readonly string[]): number | undefined {
+export function subordinateSpan(lines: readonly string[], owners: readonly string[]): Span | undefined {
   for (const line of lines) {
     const [, owner, start, count] = /^([^:]*):(\d{1,10}):(\d+)$/.exec(line.trim()) ?? [];
-    if (owners.includes(owner ?? '') && Number(count) >= IDS_NEEDED && Number(start) > 0) return Number(start);
+    if (owners.includes(owner ?? '') && Number(count) >= IDS_NEEDED && Number(start) > 0)
+      return { start: Number(start), count: Math.min(Number(count), MOST_IDS) };
   }
   return undefined;
 }
 
-function isMapped(start: number): boolean {
+function isMapped({ start, count: wanted }: Span): boolean {
   return ['uid_map', 'gid_map'].every((file) =>
     linesOf(`/proc/self/${file}`).some((line) => {
       const [first = 0, , count = 0] = line.trim().split(/\s+/).map(Number);
-      return first <= start && start + IDS_NEEDED <= first + count;
+      return first <= start && start + wanted <= first + count;
     }),
   );
 }
@@ -38,9 +47,13 @@ export const ownerNames = (uid: number): string[] => [...(orUndefined(() => [use
 
 function subordinateIds(): IdMap | undefined {
   const owners = ownerNames(process.getuid?.() ?? 0);
-  const uid = subordinateStart(linesOf('/etc/subuid'), owners);
-  const gid = subordinateStart(linesOf('/etc/subgid'), owners);
-  return uid && gid && isMapped(uid) && isMapped(gid) ? { uid, gid, count: IDS_NEEDED } : undefined;
+  const uid = subordinateSpan(linesOf('/etc/subuid'), owners);
+  const gid = subordinateSpan(linesOf('/etc/subgid'), owners);
+  if (!uid || !gid) return undefined;
+  const count = [Math.min(uid.count, gid.count), IDS_NEEDED].find((count) =>
+    [uid, gid].every(({ start }) => isMapped({ start, count })),
+  );
+  return count ? { uid: uid.start, gid: gid.start, count } : undefined;
 }
 
 export const hasSubordinateIds = (): boolean => subordinateIds() !== undefined;
@@ -51,13 +64,13 @@ export function chooseIdMap(): IdMap {
   if (subordinate && (own.uid === 0 || (findProgram('newuidmap') && findProgram('newgidmap')))) return subordinate;
   if (own.uid !== 0) return own;
 
-  const start = FIRST_IDS_FOR_ROOT.find(isMapped);
-  if (start === undefined) {
+  const span = SPANS_FOR_ROOT.find(isMapped);
+  if (!span) {
     throw new UnsupportedMachineError(
       `Root in a range must not be this root, and there are no ${IDS_NEEDED} spare ids here. Run as an ordinary user.`,
     );
   }
-  return { uid: start, gid: start, count: IDS_NEEDED };
+  return { uid: span.start, gid: span.start, count: span.count };
 }
 
 export async function applyIdMap(pid: number, { uid, gid, count }: IdMap): Promise<void> {

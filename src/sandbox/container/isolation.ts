@@ -4,7 +4,6 @@ import type { UnpackedImage } from '../../images/image.js';
 import { ImageCache } from '../../images/image-cache.js';
 import type { Deployment, Isolation, Sandbox, Sources } from '../contract.js';
 import { PROGRAMS } from '../programs.js';
-import type { Account } from './accounts.js';
 import { boot } from './boot.js';
 import { checkLayout } from './check-layout.js';
 import { deploymentOf } from './deployment.js';
@@ -22,7 +21,6 @@ async function open(cacheFolder: string): Promise<Sandbox> {
   const machine = await prepareMachine();
   const cache = await ImageCache.open(cacheFolder, PROGRAMS, unpackerOn(machine));
   const imageMatches = new Map<string, Match[]>();
-  const knownAccounts = new Map<string, Account>();
 
   const deploy = async (layout: Layout, { images, contents }: Sources): Promise<Deployment> => {
     checkLayout(layout);
@@ -32,13 +30,13 @@ async function open(cacheFolder: string): Promise<Sandbox> {
     }
     const imageOf = (host: HostLayout): UnpackedImage => present(unpacked.get(host.container.image), 'an image');
 
-    const supervisor = await Supervisor.start({ machine, imageFolder: cache.folder, hostCount: layout.hosts.length });
+    const supervisor = await Supervisor.start({ machine, imageFolder: cache.folder });
     try {
-      const [dns, booted] = await Promise.all([
+      const [dns, hosts] = await Promise.all([
         serveNames(supervisor, layout),
-        boot(supervisor, { layout, imageOf, contents, machine, knownAccounts }),
+        boot(supervisor, { layout, imageOf, contents, machine }),
       ]);
-      return deploymentOf(supervisor, { layout, booted, imageMatches, dns });
+      return deploymentOf(supervisor, { layout, hosts, imageMatches, dns });
     } catch (error) {
       await supervisor.stop();
       throw error;

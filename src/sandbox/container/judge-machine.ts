@@ -19,9 +19,8 @@ const LOST_WITHOUT: Partial<Record<ProgramName, string>> = {
 };
 const FOR_IDS: readonly ProgramName[] = ['newuidmap', 'newgidmap'];
 /** What the sandbox runs through BusyBox. Distributions choose which applets to build. */
-export const APPLETS = 'cat chmod chown cp env mkdir mkfifo mount mv nsenter nslookup realpath rm setsid sh tar'.split(
-  ' ',
-);
+export const APPLETS =
+  'cat chmod chown cp env mkdir mkfifo mount mv nsenter nslookup realpath rm setpriv setsid sh tar'.split(' ');
 
 export const holds = (name: string, required: boolean, detail: string): MachineCheck => ({
   name,

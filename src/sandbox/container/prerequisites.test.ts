@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { testSandbox } from '../../../test/support/test-sandbox.js';
 import type { MachineReport } from '../contract.js';
 import { PACKAGE_OF } from '../programs.js';
-import { subordinateStart } from './id-map.js';
+import { subordinateSpan } from './id-map.js';
 import { container } from './isolation.js';
 import { APPLETS, judgeMachine } from './judge-machine.js';
 import type { MachineFacts } from './machine-facts.js';
@@ -77,8 +77,8 @@ describe('judging a machine', () => {
 
 test('a subordinate range is the first of the user that is large enough and does not hold root', () => {
   const lines = ['bob:100000:65536', 'ada:200000:1000', 'ada:0:65536', '', '1000:300000:65536', 'ada:400000:65536'];
-  expect(subordinateStart(lines, ['ada', '1000'])).toBe(300_000);
-  expect(subordinateStart(lines, ['eve'])).toBeUndefined();
+  expect(subordinateSpan(lines, ['ada', '1000'])).toMatchObject({ start: 300_000 });
+  expect(subordinateSpan(lines, ['eve'])).toBeUndefined();
 });
 
 describe('checking this machine', () => {

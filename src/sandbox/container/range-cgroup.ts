@@ -12,6 +12,7 @@ import {
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { orUndefined } from '../../domain/errors.js';
 import { isAbandoned, ownedName } from '../../workspace/owner-tag.js';
 import type { CgroupHome, Controller } from './cgroup-home.js';
 
@@ -45,7 +46,7 @@ export class RangeCgroup {
     }
   }
 
-  async add(member: string, pid: number, caps: Caps): Promise<void> {
+  add(member: string, caps: Caps): void {
     for (const folder of this.#folders(member)) mkdirSync(folder, { recursive: true });
     const bytes = String(caps.memoryMb * 2 ** 20);
     const isV1 = this.#home.version === 'v1';
@@ -53,13 +54,24 @@ export class RangeCgroup {
     this.#set('memory', member, isV1 ? 'memory.limit_in_bytes' : 'memory.max', bytes);
     const swap = this.#file('memory', member, isV1 ? 'memory.memsw.limit_in_bytes' : 'memory.swap.max');
     if (swap && existsSync(swap)) writeFileSync(swap, isV1 ? bytes : '0');
+  }
+
+  /** `pid` is as this process sees it. */
+  async join(member: string, pid: number): Promise<void> {
     await Promise.all(this.#folders(member).map((folder) => moveInto(folder, pid)));
   }
 
-  /** As this process sees them. Empty where there are no cgroups. */
-  processesOf(member: string): number[] {
-    const [folder] = this.#folders(member);
-    return folder ? readFileSync(join(folder, 'cgroup.procs'), 'utf8').split('\n').filter(Boolean).map(Number) : [];
+  /** Moves one of the supervisor's processes, given its id in the range. One that has gone is passed over. */
+  async hand(member: string, pidInRange: number): Promise<void> {
+    const [folder] = this.#folders(SUPERVISOR_CGROUP);
+    if (!folder) return;
+    const pids = readFileSync(join(folder, 'cgroup.procs'), 'utf8').split('\n').filter(Boolean).map(Number);
+    // It is among the newest.
+    const pid = pids.sort((a, b) => b - a).find((one) => idOneLevelDown(one) === pidInRange);
+    if (!pid) return;
+    await this.join(member, pid).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'ESRCH') throw error;
+    });
   }
 
   capsHit(member: string): { memory: boolean; processes: boolean } {
@@ -92,6 +104,11 @@ export class RangeCgroup {
     const file = this.#file(controller, member, name);
     if (file) writeFileSync(file, value);
   }
+}
+
+function idOneLevelDown(pid: number): number {
+  const status = orUndefined(() => readFileSync(`/proc/${pid}/status`, 'utf8')) ?? '';
+  return Number(/^NSpid:\s\d+\s(\d+)/m.exec(status)?.[1]);
 }
 
 const writeLater = promisify(write);

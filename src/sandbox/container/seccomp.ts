@@ -5,7 +5,7 @@ const EAFNOSUPPORT = 97;
 /** Calls that change namespaces or mounts, look into other processes, or reach parts of the kernel that no service needs. */
 const DENIED = `acct add_key bpf delete_module fanotify_init finit_module fsconfig fsmount fsopen fspick init_module
   ioperm iopl kcmp kexec_file_load kexec_load keyctl lookup_dcookie mount mount_setattr move_mount open_by_handle_at open_tree
-  perf_event_open pidfd_getfd pivot_root process_vm_readv process_vm_writev ptrace quotactl quotactl_fd reboot request_key setns
+  perf_event_open pidfd_getfd pivot_root process_vm_readv process_vm_writev ptrace quotactl quotactl_fd reboot request_key
   swapoff swapon syslog umount umount2 unshare uselib userfaultfd`.split(/\s+/);
 
 /** Programs fall back to older calls when these seem absent. `clone3` hides its flags from the filter. */
@@ -23,17 +23,31 @@ const deny = (names: string[], errnoRet: number, condition?: object): object => 
   ...(condition && { args: [{ index: 0, ...condition }] }),
 });
 
-/** The filter on every host, in the form of the OCI runtime specification. Calls of another architecture kill the caller. */
-export const SECCOMP_FILTER = {
+const hasNewUser = { op: 'SCMP_CMP_MASKED_EQ', value: CLONE_NEWUSER, valueTwo: CLONE_NEWUSER };
+
+const filterWith = (...rules: object[]): object => ({
   defaultAction: 'SCMP_ACT_ALLOW',
   syscalls: [
     deny(DENIED, EPERM),
     deny(ABSENT, ENOSYS),
-    deny(['clone'], EPERM, { op: 'SCMP_CMP_MASKED_EQ', value: CLONE_NEWUSER, valueTwo: CLONE_NEWUSER }),
+    deny(['clone'], EPERM, hasNewUser),
     // Conditions on one argument are ORed, so each family has its own rule. "Greater than" also covers set high bits.
     deny(['socket', 'socketpair'], EAFNOSUPPORT, { op: 'SCMP_CMP_GT', value: LAST_FAMILY }),
     ...Array.from({ length: LAST_FAMILY }, (_, family) => family)
       .filter((family) => !SOCKET_FAMILIES.includes(family))
       .map((value) => deny(['socket'], EAFNOSUPPORT, { op: 'SCMP_CMP_EQ', value })),
+    ...rules,
   ],
-};
+});
+
+/** The filter on every service, in the form of the OCI runtime specification. Calls of another architecture kill the caller. */
+export const SERVICE_FILTER = filterWith(deny(['setns'], EPERM));
+
+/**
+ * The filter on every command. A command shell enters its host under it, so `setns` stays for the kinds of namespace that
+ * need CAP_SYS_ADMIN, which the shell gives up before it runs anything. A kind of 0 stands for any.
+ */
+export const COMMAND_FILTER = filterWith(
+  deny(['setns'], EPERM, { index: 1, ...hasNewUser }),
+  deny(['setns'], EPERM, { index: 1, op: 'SCMP_CMP_MASKED_EQ', value: 0xffffffff, valueTwo: 0 }),
+);

@@ -9,12 +9,13 @@ import { hostCgroup } from './range-cgroup.js';
 import type { Supervisor } from './supervisor.js';
 
 const DEFAULT_DEADLINE_SECONDS = 30;
+const QUOTED_CHARS = 4096;
 const LONGEST_PAUSE_MS = 250;
 const SINGLE_ID_HINT =
   'This may be because your account has no subordinate ids, without which a service cannot switch user or change the owner of a file. Run "rangefactory doctor" to see how to get them.';
 
 function notReadyError(host: ContainerHost, what: string): Error {
-  const log = host.log.trim().split('\n').slice(-8).join('\n');
+  const log = host.life.log.slice(-QUOTED_CHARS).trim().split('\n').slice(-8).join('\n');
   const hint = host.isSingleId ? `\n${SINGLE_ID_HINT}` : '';
   const message = `the service "${host.layout.container.name}" ${what}${log && `. It printed:\n${log}`}${hint}`;
   return errorOf({ kind: 'not-ready', message, slot: host.layout.slot });
@@ -23,6 +24,7 @@ function notReadyError(host: ContainerHost, what: string): Error {
 /** Starts each service once its dependencies allow, and resolves when all answer their readiness probes. */
 export async function startServices(supervisor: Supervisor, hosts: readonly ContainerHost[]): Promise<void> {
   const startedAt = steadyNow();
+  let isSettled = false;
   const starts = new Map<ContainerHost, Promise<void>>();
   const siblingsOf = (host: ContainerHost): ContainerHost[] =>
     hosts.filter((other) => other === host || (host.layout.slot && other.layout.slot === host.layout.slot));
@@ -37,24 +39,24 @@ export async function startServices(supervisor: Supervisor, hosts: readonly Cont
     return notReadyError(host, processes ? `hit its cap of ${limits.processes} processes and ${what}` : what);
   };
   const exited = (host: ContainerHost): Error =>
-    notReady(host, `exited with status ${host.exitStatus} before it was ready`);
+    notReady(host, `exited with status ${host.life.finalStatus} before it was ready`);
 
   const waitUntil = async (
     pending: readonly ContainerHost[],
     what: string,
     test: (hosts: readonly ContainerHost[]) => Promise<boolean[]>,
   ): Promise<void> => {
-    for (let pauseMs = 4; ; pauseMs = Math.min(pauseMs * 1.5, LONGEST_PAUSE_MS)) {
+    for (let pauseMs = 4; !isSettled; pauseMs = Math.min(pauseMs * 1.5, LONGEST_PAUSE_MS)) {
       const passed = await test(pending);
       pending = pending.filter((_, index) => !passed[index]);
       if (pending.length === 0) return;
       for (const host of pending) {
-        const failed = siblingsOf(host).find((other) =>
-          other === host ? other.exitStatus !== undefined : other.exitStatus,
-        );
-        if (failed) throw exited(failed);
+        const { finalStatus, lastStatus } = host.life;
+        if (finalStatus !== undefined) throw exited(host);
+        const restarted =
+          lastStatus === undefined ? '' : `, and was restarted after it exited with status ${lastStatus}`;
         if (steadyNow() - startedAt > deadlineOf(host) * 1000)
-          throw notReady(host, `${what} within ${deadlineOf(host)} s`);
+          throw notReady(host, `${what} within ${deadlineOf(host)} s${restarted}`);
       }
       await sleep(pauseMs);
     }
@@ -74,18 +76,29 @@ export async function startServices(supervisor: Supervisor, hosts: readonly Cont
       await start(other);
       if (condition === 'healthy')
         await waitUntil([other], 'did not become healthy', async () => [await isHealthy(other, other.healthcheck)]);
-      if (condition === 'completed') await waitUntil([other], 'did not finish', async () => [other.exitStatus === 0]);
+      if (condition === 'completed')
+        await waitUntil([other], 'did not finish', async () => [other.life.finalStatus === 0]);
     }
+    if (isSettled) return;
     if (host.layout.kind !== 'workstation' && host.serviceArgv.length === 0)
       throw notReadyError(host, 'has no command, and its image has none');
     await host.startService();
   };
 
-  await Promise.all(hosts.map(start));
-  await waitUntil(hosts, 'did not answer its readiness probe', (pending) => probe(supervisor, pending));
-  // A service can pass its probe, and fail while others are still starting.
-  const failed = hosts.find((host) => host.exitStatus);
-  if (failed) throw exited(failed);
+  const becomeReady = async (): Promise<void> => {
+    await Promise.all(hosts.map(start));
+    await waitUntil(hosts, 'did not answer its readiness probe', (pending) => probe(supervisor, pending));
+  };
+  // No probe, and no other service, is waited for once one has failed. A helper may finish its work and exit with 0.
+  const failed = new Promise<ContainerHost>((resolve) => {
+    for (const host of hosts) void host.life.ended.then((status) => (status || host.layout.service) && resolve(host));
+  });
+  const culprit = await Promise.race([becomeReady(), failed]).finally(() => {
+    isSettled = true;
+  });
+  if (culprit) throw exited(culprit);
+  // An exit that a restart has mended by now is no incident of the run.
+  for (const { life } of hosts) life.lastStatus = life.status;
 }
 
 async function succeeds(host: ContainerHost, argv: readonly string[]): Promise<boolean> {
@@ -93,7 +106,7 @@ async function succeeds(host: ContainerHost, argv: readonly string[]): Promise<b
 }
 
 async function isHealthy(host: ContainerHost, healthcheck: readonly string[] | undefined): Promise<boolean> {
-  return !healthcheck || host.exitStatus === 0 || succeeds(host, healthcheck);
+  return !healthcheck || host.life.finalStatus === 0 || succeeds(host, healthcheck);
 }
 
 function knockFor({ layout: { address, service, readiness } }: ContainerHost): Knock | undefined {
@@ -115,7 +128,7 @@ async function probe(supervisor: Supervisor, hosts: readonly ContainerHost[]): P
       if (own) return answers[batch.indexOf(own)] === true;
       if (readiness?.probe === 'command') return succeeds(host, argvOf(readiness.run));
       // An image's own check counts only where a service waits for it, since it may need the way out that a range lacks.
-      if (!service) return !host.exitStatus && isHealthy(host, host.layout.container.healthcheck);
+      if (!service) return !host.life.status && isHealthy(host, host.layout.container.healthcheck);
       const port = service.port.toString(16).toUpperCase().padStart(4, '0');
       return (await host.shell('"$0" cat /proc/net/udp /proc/net/udp6')).stdout.includes(`:${port} 0000`);
     }),

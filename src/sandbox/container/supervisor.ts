@@ -8,6 +8,7 @@ import { program, SYSTEM_FOLDERS } from '../programs.js';
 import { applyIdMap } from './id-map.js';
 import type { Machine } from './machine.js';
 import { RangeCgroup, SUPERVISOR_CGROUP } from './range-cgroup.js';
+import type { Invocation, Launch } from './resident/launch.js';
 import { FIRST_PIPES, PipePool } from './resident/pipe-pool.js';
 import { ResidentShell } from './resident/resident-shell.js';
 import { runToEnd } from './resident/run-to-end.js';
@@ -15,19 +16,22 @@ import { runToEnd } from './resident/run-to-end.js';
 /** Paths inside the range's own mount namespace, on a private /run. */
 export const STAGE = '/run/range';
 export const IMAGES = `${STAGE}/images`;
-/** Hosts get this copy, so that no file of the machine is mounted in one. */
-export const BUSYBOX_COPY = `${STAGE}/busybox`;
-const PIPES = `${STAGE}/pipes`;
+/** Holds a folder of pipes for each host, and one for the supervisor. */
+export const WRITABLE_CHANNELS = `${STAGE}/channels-writable`;
+/** The same, read-only, so that no process of a host can change a pipe that it holds. */
+export const CHANNELS = `${STAGE}/channels`;
+/** Hosts get this copy, so that no file of the machine is mounted in one. No host's name starts with a dot. */
+export const BUSYBOX_COPY = `${WRITABLE_CHANNELS}/.busybox`;
+const PIPES = '.pipes';
 
-/** The resident shell uses the descriptors below this one. */
-const FIRST_HOST_FD = 10;
-const ENVIRONMENT = { PATH: SYSTEM_FOLDERS.join(':'), LC_ALL: 'C' };
+/** The supervisor's end of the entrance's socket. The resident shell closes it for its commands. */
+export const ENTRANCE_FD = 5;
+export const ENVIRONMENT = { PATH: SYSTEM_FOLDERS.join(':'), LC_ALL: 'C' };
 
 export interface SupervisorOptions {
   machine: Machine;
   /** The image cache. It appears at `IMAGES`. */
   imageFolder: string;
-  hostCount: number;
 }
 
 /**
@@ -38,11 +42,13 @@ export class Supervisor {
   readonly cgroup: RangeCgroup;
   readonly #child: ChildProcess;
   readonly #gone: Promise<unknown>;
+  readonly #adopted: { close(): void }[] = [];
+  #pipes: PipePool | undefined;
   #resident: ResidentShell | undefined;
   #complaints = '';
   #stopped: Promise<void> | undefined;
 
-  private constructor({ machine, imageFolder, hostCount }: SupervisorOptions) {
+  private constructor({ machine, imageFolder }: SupervisorOptions) {
     const busybox = program('busybox');
     // A change of uid clears the parent-death signal, so one program does both, in that order.
     const becomeRoot = [
@@ -74,14 +80,7 @@ export class Supervisor {
         cwd: imageFolder,
         env: ENVIRONMENT,
         detached: true,
-        stdio: [
-          'ignore',
-          'ignore',
-          'pipe',
-          'pipe',
-          ...Array(FIRST_HOST_FD - 4).fill('ignore'),
-          ...Array(hostCount).fill('pipe'),
-        ],
+        stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'ignore', 'pipe'],
       },
     );
     for (const stream of this.#child.stdio ?? []) stream?.on('error', () => {});
@@ -114,28 +113,27 @@ export class Supervisor {
     const socket = this.#child.stdio[3] as Duplex;
     const isWaiting = await Promise.race([readOnce(socket), this.#gone.then(() => false)]);
     if (!isWaiting) throw new Error('unshare exited');
-    await Promise.all([
-      applyIdMap(this.pid, machine.ids),
-      this.cgroup.add(SUPERVISOR_CGROUP, this.pid, { memoryMb: 4096, processes: 4096 }),
-    ]);
+    this.cgroup.add(SUPERVISOR_CGROUP, { memoryMb: 4096, processes: 8192 });
+    await Promise.all([applyIdMap(this.pid, machine.ids), this.cgroup.join(SUPERVISOR_CGROUP, this.pid)]);
     socket.write('\n');
     // The resident shell discards its standard error, which should still say why a step below failed.
     socket.write('exec 4>&2\n');
 
     const busybox = program('busybox');
-    const pipes = new PipePool(this.pathFromOutside(PIPES), (names) => this.makePipes(PIPES, names));
-    this.#resident = new ResidentShell({ name: 'the range', socket, pipes, inside: { busybox, pipes: PIPES } });
+    this.#resident = new ResidentShell({ name: 'the range', socket, pipes: this.pipes, busybox });
     const steps = [
       [busybox, 'mount', '-t', 'tmpfs', '-o', 'mode=755,size=256m', 'tmpfs', '/run'],
-      // runc joins whatever cgroups it can write, which would take a host out of ours. It gets a view that it cannot.
+      // The runtime joins whatever cgroups it can write, which would take a host out of ours. It gets a view that it cannot.
       // The tmpfs lies between, because a file system cannot be mounted directly on itself.
       [busybox, 'mount', '-t', 'tmpfs', '-o', 'size=4k', 'tmpfs', '/sys/fs/cgroup'],
       [busybox, 'mount', '-t', 'cgroup2', 'cgroup2', '/sys/fs/cgroup'],
       [busybox, 'mount', '-o', 'remount,bind,ro', 'cgroup2', '/sys/fs/cgroup'],
-      [busybox, 'mkdir', '-p', IMAGES, PIPES],
+      [busybox, 'mkdir', '-p', IMAGES, CHANNELS, `${WRITABLE_CHANNELS}/${PIPES}`],
+      [busybox, 'mount', '-o', 'bind', WRITABLE_CHANNELS, CHANNELS],
+      [busybox, 'mount', '-o', 'remount,bind,ro', WRITABLE_CHANNELS, CHANNELS],
       [busybox, 'mount', '-o', 'bind', '/proc/1/cwd', IMAGES],
       [busybox, 'cp', busybox, BUSYBOX_COPY],
-      [busybox, 'mkfifo', '-m', '666', ...FIRST_PIPES.map((name) => `${PIPES}/${name}`)],
+      [busybox, 'mkfifo', '-m', '666', ...FIRST_PIPES.map((name) => `${WRITABLE_CHANNELS}/${PIPES}/${name}`)],
     ];
     await this.inline(`{ ${steps.map(shellWords).join(' && ')}; } 2>&4 && exec 4>&-`);
   }
@@ -149,26 +147,48 @@ export class Supervisor {
     return `/proc/${this.pid}/root${path}`;
   }
 
-  /** Both ends of the socket that becomes a host's resident shell. */
-  hostSocket(index: number): { socket: Duplex; fd: number } {
-    const fd = FIRST_HOST_FD + index;
-    return { socket: (this.#child.stdio as unknown as Duplex[])[fd] as Duplex, fd };
+  /** This process's end of the socket that is `ENTRANCE_FD` in the resident shell. */
+  get entranceSocket(): Duplex {
+    return (this.#child.stdio as unknown as Duplex[])[ENTRANCE_FD] as Duplex;
   }
 
   inline(text: string): Promise<void> {
-    return present(this.#resident, "the supervisor's resident shell").inline(text);
+    return this.#shell.inline(text);
   }
 
-  makePipes(folder: string, names: readonly string[]): Promise<void> {
-    return this.inline(
-      shellWords([program('busybox'), 'mkfifo', '-m', '666', ...names.map((name) => `${folder}/${name}`)]),
-    );
+  /** The pipes of a folder below `CHANNELS`, which must hold the first ones. */
+  pipesIn(folder: string): PipePool {
+    const make = (names: string[]): Promise<void> => {
+      const paths = names.map((name) => `${WRITABLE_CHANNELS}/${folder}/${name}`);
+      return this.inline(shellWords([program('busybox'), 'mkfifo', '-m', '666', ...paths]));
+    };
+    return this.adopt(new PipePool(`${CHANNELS}/${folder}`, this.pathFromOutside(`${CHANNELS}/${folder}`), make));
+  }
+
+  /** The pipes that no host can see. */
+  get pipes(): PipePool {
+    this.#pipes ??= this.pipesIn(PIPES);
+    return this.#pipes;
+  }
+
+  /** Closes a part when the range is stopped. */
+  adopt<Part extends { close(): void }>(part: Part): Part {
+    this.#adopted.push(part);
+    return part;
+  }
+
+  /** Like `exec`, for a program that runs for long. */
+  start(launch: Launch, pipes?: PipePool): ReturnType<ResidentShell['start']> {
+    return this.#shell.start(launch, pipes);
+  }
+
+  get #shell(): ResidentShell {
+    return present(this.#resident, "the supervisor's resident shell");
   }
 
   /** Runs one of the machine's programs as the range's root, outside every host. */
   exec(argv: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
-    const invocation = { argv, env: ENVIRONMENT, cwd: options.cwd ?? STAGE, uid: 0, gid: 0 };
-    return runToEnd(present(this.#resident, "the supervisor's resident shell"), invocation, options);
+    return runToEnd<Invocation>(this.#shell, { argv, env: ENVIRONMENT, cwd: options.cwd ?? STAGE }, options);
   }
 
   async must(doing: string, argv: readonly string[], options: ExecOptions = {}): Promise<string> {
@@ -179,6 +199,7 @@ export class Supervisor {
   stop(): Promise<void> {
     this.#stopped ??= (async () => {
       this.#resident?.close();
+      for (const part of this.#adopted) part.close();
       this.#child.stdio?.[3]?.destroy();
       const impatience = setTimeout(() => this.#child.kill('SIGKILL'), 5000);
       await this.#gone;

@@ -2,7 +2,6 @@ import { readlinkSync } from 'node:fs';
 import { InfrastructureError, orUndefined } from '../../domain/errors.js';
 import type { Sighting } from '../contract.js';
 import { program } from '../programs.js';
-import type { BootedHost } from './boot.js';
 import type { ContainerHost } from './host.js';
 import { hostPaths } from './staging.js';
 import { IMAGES, type Supervisor } from './supervisor.js';
@@ -42,10 +41,11 @@ async function grep(
 /** Searches all that a deployment added to its images: files, mounts, /dev, and processes' environments and arguments. */
 export async function searchHosts(
   supervisor: Supervisor,
-  booted: readonly BootedHost[],
+  hosts: readonly ContainerHost[],
   texts: readonly string[],
 ): Promise<Sighting[]> {
   if (texts.length === 0) return [];
+  const booted = hosts.map((host) => ({ host, pid: host.life.pid }));
   const roots = booted.flatMap(({ host, pid }) => [
     { host: host.name, folder: hostPaths(host.name).disk, shownAs: '' },
     { host: host.name, folder: `/proc/${pid}/root/dev`, shownAs: '/dev' },

@@ -19,7 +19,7 @@ export const unpackerOn = (machine: Machine): Unpacker => ({
 
 /** Unpacks inside a namespace, so that files get the range's ids and an image can leave no real device node. */
 async function unpackImage(image: UnpackedImage, machine: Machine, imageFolder: string): Promise<void> {
-  await using supervisor = await Supervisor.start({ machine, imageFolder, hostCount: 0 });
+  await using supervisor = await Supervisor.start({ machine, imageFolder });
   const busybox = program('busybox');
   const source = `${IMAGES}/${image.digest}`;
   const draft = `${source}/roots/${ownedName()}`;
@@ -55,7 +55,7 @@ async function unpackImage(image: UnpackedImage, machine: Machine, imageFolder: 
 }
 
 async function discardUnpacked(machine: Machine, imageFolder: string, only = '*'): Promise<void> {
-  await using supervisor = await Supervisor.start({ machine, imageFolder, hostCount: 0 });
+  await using supervisor = await Supervisor.start({ machine, imageFolder });
   // Files of another id map stay. The caller's own removal either takes them or names them.
   await supervisor.exec(
     [program('busybox'), 'sh', '-c', `"$0" rm -rf ${IMAGES}/${only}/roots/*`, program('busybox')],

@@ -1,30 +1,19 @@
 import type { Duplex } from 'node:stream';
-import { InfrastructureError, messageOf } from '../../../domain/errors.js';
-import type { RunningProcess } from '../../../domain/process.js';
+import { InfrastructureError } from '../../../domain/errors.js';
 import { shellWords } from '../../../domain/shell-words.js';
 import { SteadyTimer } from '../../../input/stalls.js';
 import { script } from '../scripts.js';
-import { execPrefix, type Identity } from './exec-prefix.js';
-import type { InputPipe } from './input-pipe.js';
-import type { Receiver } from './output-pipe.js';
+import { deferred } from './deferred.js';
+import { becomeArguments, KILLED, type Launch, prelude, type Started, UNFORKED } from './launch.js';
 import type { PipePool } from './pipe-pool.js';
-
-export interface Launch extends Identity {
-  argv: readonly string[];
-  cwd: string;
-  hasInput: boolean;
-  onStdout: Receiver;
-  /** When absent, standard error goes to standard output. */
-  onStderr?: Receiver | undefined;
-}
 
 export interface ShellEnds {
   /** For messages. */
   name: string;
   socket: Duplex;
+  /** For the commands that bring none of their own. */
   pipes: PipePool;
-  /** Paths as the resident shell sees them. */
-  inside: { busybox: string; pipes: string };
+  busybox: string;
 }
 
 interface Call {
@@ -39,9 +28,6 @@ interface Call {
 const CHECK_INTERVAL_MS = 1000;
 const ANSWER_DEADLINE_MS = 60_000;
 const MAX_REPLY_CHARS = 4096;
-/** The status of a command that could not be started because the host is at its process cap. */
-const UNFORKED = 126;
-const KILLED = 137;
 
 /** Runs commands through a resident shell (assets/sandbox/resident-shell.sh), with that shell's confinement. */
 export class ResidentShell {
@@ -54,12 +40,10 @@ export class ResidentShell {
 
   constructor(ends: ShellEnds) {
     this.#ends = ends;
-    const { socket, inside } = ends;
+    const { socket, busybox } = ends;
     socket.on('data', (chunk: Buffer) => this.#receive(chunk.toString('latin1')));
     for (const event of ['end', 'close', 'error']) socket.on(event, () => this.close('it has stopped'));
-    socket.write(
-      `busybox=${shellWords([inside.busybox])} pipes=${shellWords([inside.pipes])}\n${script('resident-shell')}`,
-    );
+    socket.write(prelude(busybox) + script('resident-shell'));
     this.#timer = setInterval(() => this.#check(), CHECK_INTERVAL_MS).unref();
   }
 
@@ -80,20 +64,16 @@ export class ResidentShell {
     });
   }
 
-  /** `exited` gives the status once all output has been delivered, and rejects if the host is lost. */
-  async start(launch: Launch): Promise<Omit<RunningProcess, 'read'> & { exited: Promise<number> }> {
-    const { pipes, inside } = this.#ends;
-    const input = launch.hasInput ? await pipes.take() : '';
-    const output = await pipes.take();
-    const errors = launch.onStderr ? await pipes.take() : output;
-    const { stdin, readers } = this.#openPipes(launch, { input, output, errors });
+  /** `pid` is the command's own, in the range's PID namespace. It is absent if the command could not be forked. */
+  async start(launch: Launch, pipes = this.#ends.pipes): Promise<Started & { pid: number | undefined }> {
+    if (this.#lost) throw this.#lost;
+    const { names, stdin, finish } = await pipes.connect(launch);
 
     const started = deferred<void>();
     const exited = deferred<number>();
     let deadline = this.#answerDeadline();
     const settle = (): void => {
       deadline.clear();
-      stdin?.close();
       started.resolve();
     };
     const call: Call = {
@@ -102,28 +82,23 @@ export class ResidentShell {
         started.resolve();
       },
       onExit: (status) => {
-        for (const reader of readers) reader.finish();
-        if (status === UNFORKED && !call.pid)
-          (launch.onStderr ?? launch.onStdout)(Buffer.from('cannot fork: the host is at its process limit\n'));
+        finish();
         settle();
         exited.resolve(status);
       },
       onLost: (error) => {
+        stdin?.close();
         settle();
         exited.reject(error);
       },
     };
 
-    const [program = '', ...args] = launch.argv;
-    const before = execPrefix(inside.busybox, launch);
-    const id = this.#call(
-      'start',
-      [input, output, errors, launch.cwd, launch.env.PATH ?? '', program, before, ...args],
-      call,
-    );
+    const paths = names.map((name) => name && `${pipes.folder}/${name}`);
+    const id = this.#call('start', [...paths, ...becomeArguments(launch, 'new session')], call);
     await started.promise;
 
     return {
+      pid: call.pid,
       exited: exited.promise,
       write: async (chunk) => stdin?.write(chunk),
       endInput: async () => stdin?.end(),
@@ -144,22 +119,6 @@ export class ResidentShell {
     this.#ends.pipes.close();
     for (const call of this.#calls.values()) call.onLost(this.#lost);
     this.#calls.clear();
-  }
-
-  #openPipes(
-    launch: Launch,
-    names: Record<'input' | 'output' | 'errors', string>,
-  ): { readers: { finish(): void }[]; stdin: InputPipe | undefined } {
-    if (this.#lost) throw this.#lost;
-    const { pipes } = this.#ends;
-    try {
-      const readers = [pipes.read(names.output, launch.onStdout)];
-      if (launch.onStderr) readers.push(pipes.read(names.errors, launch.onStderr));
-      return { readers, stdin: names.input ? pipes.write(names.input) : undefined };
-    } catch (error) {
-      this.close(messageOf(error));
-      throw this.#lost;
-    }
   }
 
   #answerDeadline(): SteadyTimer {
@@ -186,7 +145,6 @@ export class ResidentShell {
     );
   }
 
-  /** Replies come from inside a host, so they are held to a strict form and a size. */
   #receive(text: string): void {
     const lines = (this.#unread + text).split('\n');
     this.#unread = (lines.pop() ?? '').slice(0, MAX_REPLY_CHARS);
@@ -212,15 +170,4 @@ export class ResidentShell {
     // A watcher reports before it frees the resident shell, so some other process killed this launch.
     else if (word === 'launched' && !call.watcher) end(KILLED);
   }
-}
-
-function deferred<T>(): { promise: Promise<T>; resolve(value: T): void; reject(error: Error): void } {
-  let resolve!: (value: T) => void;
-  let reject!: (error: Error) => void;
-  const promise = new Promise<T>((...settlers) => {
-    [resolve, reject] = settlers;
-  });
-  // Teardown rejects every open call, also those that nobody awaits.
-  promise.catch(() => {});
-  return { promise, resolve, reject };
 }

@@ -1,32 +1,31 @@
 import { CappedOutput } from '../../../domain/capped-output.js';
 import type { ExecOptions, ExecResult } from '../../../domain/process.js';
 import { SteadyTimer } from '../../../input/stalls.js';
+import type { Invocation, Launcher } from './launch.js';
 import type { Receiver } from './output-pipe.js';
-import type { Launch, ResidentShell } from './resident-shell.js';
+import type { Streams } from './pipe-pool.js';
 
-export type Invocation = Pick<Launch, 'argv' | 'env' | 'cwd' | 'uid' | 'gid'>;
-
-export async function runToEnd(
-  resident: ResidentShell,
-  invocation: Invocation,
+export async function runToEnd<Own extends Invocation>(
+  launcher: Launcher<Own>,
+  invocation: Own,
   options: ExecOptions,
 ): Promise<ExecResult> {
   const { maxOutputBytes = 1 << 20, mergeOutput = false } = options;
   const [stdout, stderr] = [new CappedOutput(maxOutputBytes), new CappedOutput(maxOutputBytes)];
   const onStdout: Receiver = (chunk) => stdout.add(chunk);
   const onStderr: Receiver | undefined = mergeOutput ? undefined : (chunk) => stderr.add(chunk);
-  const ending = await runWithin(resident, { ...invocation, onStdout, onStderr }, options);
+  const ending = await runWithin<Own>(launcher, { ...invocation, onStdout, onStderr }, options);
   return { ...ending, stdout: stdout.text(), stderr: stderr.text(), truncated: stdout.truncated || stderr.truncated };
 }
 
 /** Gives a command its input, and kills it at its time limit or on an abort. */
-export async function runWithin(
-  resident: ResidentShell,
-  launch: Omit<Launch, 'hasInput'>,
+export async function runWithin<Own extends Invocation>(
+  launcher: Launcher<Own>,
+  launch: Own & Omit<Streams, 'hasInput'>,
   { stdin, timeoutMs = 60_000, signal }: ExecOptions,
 ): Promise<Pick<ExecResult, 'exitCode' | 'timedOut'>> {
   signal?.throwIfAborted();
-  const running = await resident.start({ ...launch, hasInput: stdin !== undefined });
+  const running = await launcher.start({ ...launch, hasInput: stdin !== undefined });
   let timedOut = false;
   const expire = (): void => {
     timedOut = true;
