@@ -33,6 +33,24 @@ async function compileSource() {
     if (file.endsWith('.js') && !current.has(file) && dirname(file) !== webFolder) rmSync(file, { force: true });
 }
 
+/** The program that runs in a VM, which has no packages. */
+async function bundleGuest() {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: ['src/sandbox/vm/guest/main.ts'],
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20.19',
+    banner: { js: "import { createRequire } from 'node:module';\nconst require = createRequire(import.meta.url);" },
+    legalComments: 'none',
+    metafile: true,
+    write: false,
+  });
+  const bundled = Object.keys(Object.values(metafile.outputs)[0].inputs);
+  replace(join(root, 'dist', 'sandbox', 'vm', 'guest.mjs'), outputFiles[0].text + licencesOf(bundled));
+}
+
 /** The licence of every package in a bundle, as a comment, so that it travels with the HTML report too. */
 function licencesOf(inputs) {
   const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
@@ -76,4 +94,4 @@ async function bundleViewer() {
   replace(stamp, JSON.stringify(Object.fromEntries(watched.map((path) => [path, versionOf(path)]))));
 }
 
-await Promise.all([compileSource(), bundleViewer()]);
+await Promise.all([compileSource(), bundleGuest(), bundleViewer()]);

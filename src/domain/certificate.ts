@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Executor, ImageLock } from './atom.js';
 import { Finality } from './finality.js';
-import { FormatVersion, Name, RecordId } from './names.js';
+import { FormatVersion, Name, RecordId, Sha256 } from './names.js';
 import type { Scenario } from './template.js';
 
 export const CHECK_NAMES = [
@@ -69,6 +69,8 @@ export const Enforcement = z.strictObject({
   ids: z.enum(['range', 'single']),
   cgroups: z.enum(['v1', 'v2', 'none']),
   unenforcedCaps: z.array(z.enum(['memory', 'processes'])),
+  /** Present when the range ran in a VM, with the digest of its guest. */
+  vm: z.strictObject({ accelerator: z.enum(['kvm', 'tcg']), guest: Sha256 }).optional(),
 });
 export type Enforcement = z.infer<typeof Enforcement>;
 

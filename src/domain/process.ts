@@ -20,6 +20,8 @@ export interface ExecOptions extends ProcessOptions {
   signal?: AbortSignal;
 }
 
+export const EXEC_DEFAULTS = { timeoutMs: 60_000, maxOutputBytes: 1 << 20 };
+
 /** Output is well-formed text: bytes that are not UTF-8 become U+FFFD. */
 export interface ExecResult {
   exitCode: number;

@@ -19,6 +19,9 @@ export const LINUX_CAPABILITIES = [
   'SYS_CHROOT',
 ];
 
+/** Hosts have this one too, but only in a VM. */
+export const RAW_SOCKETS = 'NET_RAW';
+
 /** What one host may use. Its disk is held in memory, on top of `memoryMb`. */
 export const Limits = z.strictObject({
   memoryMb: z.int().min(16).max(65_536).default(512),

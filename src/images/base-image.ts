@@ -34,7 +34,7 @@ const ETC = {
   'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files dns\n',
 };
 
-async function librariesOf(path: string, programs: Programs): Promise<string[]> {
+export async function librariesOf(path: string, programs: Programs): Promise<string[]> {
   // ldd fails on a static program, which needs none.
   const listing = await programs.run('ldd', [path]).then(String, () => '');
   return [...listing.matchAll(/(\/\S+) \(0x/g)].map((match) => match[1] as string);

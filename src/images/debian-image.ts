@@ -41,16 +41,26 @@ export async function buildDebianImage(recipe: Recipe, cache: ImageCache, option
   const build = async (folder: string): Promise<Image> => {
     for (const needed of ['mmdebstrap', 'umoci'] as const) programs.path(needed);
     options.onStart();
-    const [network, tar] = [join(folder, 'apt.conf'), join(folder, 'root.tar')];
-    await writeFile(network, apt.network, { mode: 0o600 });
-    const { ok, log } = await programs.runInstaller(installArguments(recipe, apt, { network, tar }), options.signal);
-    options.signal.throwIfAborted();
-    if (!ok) throw failureOf(log, apt.release);
+    const tar = await installDebianRoot(recipe, { apt, programs, folder, signal: options.signal });
     await writeLayout(tar, join(folder, 'layout'), programs);
-    await Promise.all([rm(network), rm(tar)]);
+    await rm(tar);
     return admitLayout(undefined, folder, IMAGE_LIMITS);
   };
   return cache.addBuilt(canonicalJson([METHOD, apt.release, recipe]), build, options);
+}
+
+/** Writes the recipe's files as `root.tar` in the folder, and gives that path. */
+export async function installDebianRoot(
+  recipe: Recipe,
+  { apt, programs, folder, signal }: { apt: AptSettings; programs: Programs; folder: string; signal: AbortSignal },
+): Promise<string> {
+  const [network, tar] = [join(folder, 'apt.conf'), join(folder, 'root.tar')];
+  await writeFile(network, apt.network, { mode: 0o600 });
+  const { ok, log } = await programs.runInstaller(installArguments(recipe, apt, { network, tar }), signal);
+  await rm(network);
+  signal.throwIfAborted();
+  if (!ok) throw failureOf(log, apt.release);
+  return tar;
 }
 
 const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;

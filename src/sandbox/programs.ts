@@ -31,6 +31,14 @@ export const PACKAGE_OF = {
 } as const;
 export type ProgramName = keyof typeof PACKAGE_OF;
 
+/** What only the isolation `vm` needs. */
+export const VM_PACKAGE_OF = {
+  'qemu-system-x86_64': 'qemu-system-x86',
+  mksquashfs: 'squashfs-tools',
+  tar: 'tar',
+} as const;
+type AnyProgram = ProgramName | keyof typeof VM_PACKAGE_OF;
+
 /** These come before PATH, because a range's ids cannot enter the private folders that PATH often names. */
 export const SYSTEM_FOLDERS = ['/usr/bin', '/bin', '/usr/sbin', '/sbin', '/usr/local/bin', '/usr/local/sbin'];
 
@@ -39,13 +47,13 @@ export function findProgram(name: string): string | undefined {
   return folders.map((folder) => join(folder, name)).find((path) => succeeds(() => accessSync(path, constants.X_OK)));
 }
 
-const found = new Map<ProgramName, string>();
+const found = new Map<AnyProgram, string>();
 
-export function program(name: ProgramName): string {
+export function program(name: AnyProgram): string {
   const path = found.get(name) ?? findProgram(name);
   if (!path)
     throw new UnsupportedMachineError(
-      `${name} is not installed. Install the package ${PACKAGE_OF[name]}. "rangefactory doctor" lists all that is missing.`,
+      `${name} is not installed. Install the package ${{ ...PACKAGE_OF, ...VM_PACKAGE_OF }[name]}. "rangefactory doctor" lists all that is missing.`,
     );
   found.set(name, path);
   return path;

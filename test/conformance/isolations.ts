@@ -4,11 +4,11 @@ import { chooseIdMap } from '../../src/sandbox/container/id-map.js';
 import { container } from '../../src/sandbox/container/isolation.js';
 import { FLOW_SET_SIZE } from '../../src/sandbox/container/network/firewall.js';
 import type { Isolation } from '../../src/sandbox/contract.js';
-import { acrossByteStream } from '../support/byte-stream.js';
+import { emulatedVm } from '../support/emulated-vm.js';
+import { acrossGuestLink } from '../support/guest-stream.js';
 import { cannotSwitchUser } from '../support/ordinary-user.js';
 
 interface Subject {
-  /** Its folder in src/sandbox, and the name that `isolation.ts` there exports. */
   name: string;
   isolation: Isolation;
   /** Whether this machine and user leave it no way to cap memory and processes. */
@@ -19,6 +19,8 @@ interface Subject {
   flowCapacity: number;
   /** What the machine's list of processes shows of a running range. */
   processes: RegExp[];
+  /** How often its owner is killed, and in which phases of a range's life. */
+  kills: { rounds: number; phases: string[] };
 }
 
 const CONTAINER: Subject = {
@@ -28,12 +30,24 @@ const CONTAINER: Subject = {
   hasSingleId: chooseIdMap().count === 1,
   flowCapacity: FLOW_SET_SIZE,
   processes: [/busybox httpd -f/, /unshare/],
+  kills: { rounds: 20, phases: ['adding', 'unpacking', 'deploying', 'starting', 'running', 'stopping'] },
 };
 
-export const ISOLATIONS: Subject[] = [CONTAINER];
+const VM: Subject = {
+  ...CONTAINER,
+  name: 'vm',
+  isolation: emulatedVm,
+  lacksCaps: false,
+  processes: [/qemu-system/],
+  kills: { rounds: 10, phases: ['deploying', 'starting', 'deploying', 'running', 'stopping'] },
+};
 
-/** The last one shows that the contract asks for nothing that a byte stream cannot carry. */
-export const SUBJECTS: Subject[] = [
-  ...ISOLATIONS,
-  { ...CONTAINER, name: 'container across a byte stream', isolation: acrossByteStream(container) },
-];
+/** Each VM takes seconds to start under emulation, so `scripts/check-vm` runs the suite on them, outside `npm test`. */
+const isInVms = process.env.CONFORMANCE === 'vm';
+
+export const ISOLATIONS: Subject[] = [isInVms ? VM : CONTAINER];
+
+/** The last one has both ends of a VM's stream, with no VM between them. */
+export const SUBJECTS: Subject[] = isInVms
+  ? [VM]
+  : [CONTAINER, { ...CONTAINER, name: "container across a VM's stream", isolation: acrossGuestLink(container) }];

@@ -11,12 +11,12 @@ import { ISOLATIONS } from './isolations.js';
 
 const PHASES = ['adding', 'unpacking', 'deploying', 'starting', 'running', 'stopping'];
 
-describe.each(ISOLATIONS)('$name', ({ isolation, name, processes }) => {
+describe.each(ISOLATIONS)('$name', ({ isolation, name, processes, kills }) => {
   const box = testSandbox(isolation);
   const { inBox, startOwner, openMarked } = rangeOwners(box, { name, isolation });
 
   describe('SIGKILL of the owner', () => {
-    test('at 20 random moments leaves no process, mount, link or draft, and the next deployment works', async () => {
+    test('at random moments leaves no process, mount, link or draft, and the next deployment works', async () => {
       const { images: cache } = await openMarked();
       const durationsMs: number[] = [];
       const measured = startOwner();
@@ -29,12 +29,12 @@ describe.each(ISOLATIONS)('$name', ({ isolation, name, processes }) => {
       await measured.kill();
 
       const random = seededRandom('kill');
-      for (let round = 0; round < 20; round++) {
-        const phase = PHASES[round % PHASES.length] as string;
+      for (let round = 0; round < kills.rounds; round++) {
+        const phase = kills.phases[round % kills.phases.length] as string;
         if (phase === 'adding' || phase === 'unpacking') await cache.clear();
         const owner = startOwner();
         await owner.reach(phase);
-        await sleep(random() * (durationsMs[round % PHASES.length] as number));
+        await sleep(random() * (durationsMs[PHASES.indexOf(phase)] as number));
         await owner.kill();
 
         await eventually(() => expect(markedProcesses(), `round ${round}, ${phase}`).toEqual([]));
@@ -58,7 +58,7 @@ describe.each(ISOLATIONS)('$name', ({ isolation, name, processes }) => {
           expect(cgroupsOf(owner.pid)).toEqual([]);
         });
       }
-    }, 600_000);
+    }, 1_800_000);
 
     test('ends processes that the search above can see', async () => {
       await openMarked();

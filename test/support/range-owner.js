@@ -1,7 +1,8 @@
 // range-owner.js ISOLATION CACHE ARCHIVE LAYOUT SCRIPT: takes a range through its whole life with the built sandbox, for
 // tests that need its owner to be another process. It names each phase as it begins, and prints what the workstation said.
 const [name, cacheFolder, archive, layout, script] = process.argv.slice(2);
-const { [name]: isolation } = await import(`../../dist/sandbox/${name}/isolation.js`);
+const { container, vmIsolation } = await import(`../../dist/sandbox/${name}/isolation.js`);
+const isolation = container ?? vmIsolation(process.env);
 const sandbox = await isolation.open(cacheFolder);
 
 console.log('adding');

@@ -7,6 +7,7 @@ import { createInterface } from 'node:readline';
 import { beforeAll, onTestFinished } from 'vitest';
 import { findCgroupHome } from '../../src/sandbox/container/cgroup-home.js';
 import type { Isolation, Sandbox } from '../../src/sandbox/contract.js';
+import { VM_ENV } from './emulated-vm.js';
 import { layoutOf, WEB } from './layouts.js';
 import { smallImage } from './small-image.js';
 import type { TestSandbox } from './test-sandbox.js';
@@ -36,6 +37,10 @@ export function markedProcesses(): string[] {
         readOrEmpty(() => readFileSync(`/proc/${pid}/${file}`, 'latin1')),
       );
       const traces = [command, ...rest, readOrEmpty(() => readlinkSync(`/proc/${pid}/cwd`))];
+      // A VM's QEMU names no path, and holds its disks open.
+      if (command.includes('qemu-system'))
+        for (const fd of readOrEmpty(() => readdirSync(`/proc/${pid}/fd`).join()).split(','))
+          traces.push(readOrEmpty(() => readlinkSync(`/proc/${pid}/fd/${fd}`)));
       return traces.some((trace) => trace.includes(MARK)) ? [command.replaceAll('\0', ' ').slice(0, 80)] : [];
     });
 }
@@ -50,7 +55,10 @@ export function rangeOwners(box: TestSandbox, { name, isolation }: { name: strin
 
   function startOwner(script = SCRIPT) {
     const args = ['test/support/range-owner.js', name, inBox(MARK), inBox('small.tar'), JSON.stringify(LAYOUT), script];
-    const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+    const child = spawn(process.execPath, args, {
+      env: { ...process.env, ...VM_ENV },
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
     onTestFinished(() => void child.kill('SIGKILL'));
     const exited = once(child, 'exit');
     const lines = createInterface(child.stdout)[Symbol.asyncIterator]();

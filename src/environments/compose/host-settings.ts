@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { LINUX_CAPABILITIES, type Service, ULIMITS } from '../../domain/service.js';
+import { LINUX_CAPABILITIES, RAW_SOCKETS, type Service, ULIMITS } from '../../domain/service.js';
 import type { Field } from './field.js';
 import type { Findings } from './findings.js';
 import { bytesIn } from './limits.js';
@@ -54,7 +54,9 @@ function readUlimits(section: Field | undefined, findings: Findings): Service['u
 function droppedCapabilities(dropped: readonly string[], added: readonly string[]): string[] {
   const names = (list: readonly string[]): string[] => list.map((name) => name.toUpperCase().replace(/^CAP_/, ''));
   const [drops, adds] = [names(dropped), names(added)];
-  return LINUX_CAPABILITIES.filter((name) => (drops.includes('ALL') || drops.includes(name)) && !adds.includes(name));
+  return [...LINUX_CAPABILITIES, RAW_SOCKETS].filter(
+    (name) => (drops.includes('ALL') || drops.includes(name)) && !adds.includes(name),
+  );
 }
 
 function readExtraHosts(section: Field | undefined, findings: Findings): Service['extraHosts'] {

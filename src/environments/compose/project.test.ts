@@ -161,9 +161,9 @@ describe("a host's settings", () => {
     ['shm_size: 1.5kb\ngroup_add: [mail, 7]', { shmBytes: 1536, addedGroups: ['mail', '7'] }],
     [
       'security_opt: [no-new-privileges]\ncap_drop: [cap_kill, NET_RAW]',
-      { noNewPrivileges: true, droppedCapabilities: ['KILL'] },
+      { noNewPrivileges: true, droppedCapabilities: ['KILL', 'NET_RAW'] },
     ],
-    ['cap_drop: [ALL]\ncap_add: [CHOWN]', { droppedCapabilities: LINUX_CAPABILITIES.slice(1) }],
+    ['cap_drop: [ALL]\ncap_add: [CHOWN]', { droppedCapabilities: [...LINUX_CAPABILITIES.slice(1), 'NET_RAW'] }],
     [
       'ulimits: {nproc: 9, memlock: {soft: 1, hard: -1}}',
       {

@@ -12,7 +12,7 @@ import { accountTablesIn } from './host/idle-files.js';
 import { ContainerHost, likelyAccountOf } from './host.js';
 import { ROUTER_SETTINGS } from './network/links.js';
 import { hostCgroup } from './range-cgroup.js';
-import { confinementOf, renderHostSpec } from './runtime-spec.js';
+import { capabilitiesOn, confinementOf, renderHostSpec } from './runtime-spec.js';
 import { script } from './scripts.js';
 import { file, hostPaths, STAGED, type Staging, type StagingInput, stage } from './staging.js';
 import { IMAGES, type Supervisor } from './supervisor.js';
@@ -24,6 +24,7 @@ const STARTS_PER_CORE = 2;
 export async function boot(supervisor: Supervisor, input: StagingInput): Promise<ContainerHost[]> {
   const { layout, imageOf, machine } = input;
   const idCount = machine.ids.count;
+  const capabilities = capabilitiesOn(machine);
   const staging = stage(input);
   const roots = new Set(layout.hosts.map((host) => imageOf(host).root));
   const tables = new Map(
@@ -37,7 +38,7 @@ export async function boot(supervisor: Supervisor, input: StagingInput): Promise
         root: hostPaths(host.name).root,
         binds: present(staging.binds.get(host.name), 'the mounts of a host'),
         lastGid: idCount - 1,
-        confinement: confinementOf(host.container, identity),
+        confinement: confinementOf(host.container, identity, capabilities),
         readOnly,
       });
     // A host is writable until its service starts, so that files can be planted.
@@ -48,7 +49,7 @@ export async function boot(supervisor: Supervisor, input: StagingInput): Promise
   await unpack(supervisor, [...staging.scaffolding, ...specs]);
   await Promise.all([buildNetwork(supervisor), buildFileSystems(supervisor, staging)]);
 
-  const entrance = new Entrance(supervisor);
+  const entrance = new Entrance(supervisor, capabilities);
   const inTurn = pLimit(STARTS_PER_CORE * availableParallelism());
   const starting = plans.map(async ({ host, image, specOf, spec }) => {
     const { name } = host;
@@ -58,7 +59,13 @@ export async function boot(supervisor: Supervisor, input: StagingInput): Promise
     // The disk is a tmpfs, whose pages count as the host's memory.
     supervisor.cgroup.add(hostCgroup(name), { memoryMb: memoryMb + diskMb, processes });
     await container.cap();
-    return new ContainerHost(host, { life: new HostLife(parts, container, spec), image, idCount, specOf });
+    return new ContainerHost(host, {
+      life: new HostLife(parts, container, spec),
+      image,
+      idCount,
+      capabilities,
+      specOf,
+    });
   });
   const linking = linkHosts(supervisor, layout.hosts);
   // After a failure, no start may still be making a cgroup as the range's are removed.

@@ -10,6 +10,8 @@ export type Controller = (typeof CONTROLLERS)[number];
 export interface CgroupHome {
   version: 'v1' | 'v2' | 'none';
   folders: Partial<Record<Controller, string>>;
+  /** In a VM, what the hosts may use together. The rest of it keeps the range running. */
+  allHosts?: { memoryMb: number; processes: number };
 }
 
 const ROOT = '/sys/fs/cgroup';

@@ -34,6 +34,8 @@ export interface HostParts {
   image: UnpackedImage;
   /** How many ids the range has. With one, there is nobody but root to be. */
   idCount: number;
+  /** What root may do, unless the service drops some of it. */
+  capabilities: readonly string[];
   specOf(identity: Identity, readOnly: boolean): string;
 }
 
@@ -188,7 +190,13 @@ export class ContainerHost implements Host {
       options.cwd ??
       container.workingDir ??
       (this.image.config.WorkingDir || (kind === 'workstation' && account.uid === 0 ? ROOT.home : '/'));
-    return { argv, env, cwd, first: this.#ulimits, confinement: confinementOf(container, account) };
+    return {
+      argv,
+      env,
+      cwd,
+      first: this.#ulimits,
+      confinement: confinementOf(container, account, this.#parts.capabilities),
+    };
   }
 
   async #account(spec?: string): Promise<Account> {

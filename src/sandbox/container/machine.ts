@@ -10,6 +10,8 @@ export interface Machine {
   ids: IdMap;
   cgroups: CgroupHome;
   hasIpv6: boolean;
+  /** It is a VM that holds one range. Its hosts have raw sockets, as under Docker. */
+  isVm?: true;
 }
 
 export const NEEDS_LINUX =

@@ -21,6 +21,7 @@ export interface Caps {
   processes: number;
 }
 
+const ALL_HOSTS = 'hosts';
 export const SUPERVISOR_CGROUP = 'supervisor';
 /** The prefix keeps a host's name apart from the supervisor's, and from the kernel's own files, such as `tasks`. */
 export const hostCgroup = (host: string): string => `host-${host}`;
@@ -34,15 +35,17 @@ export class RangeCgroup {
 
   constructor(home: CgroupHome) {
     this.#home = home;
-    for (const folder of this.#folders('')) {
+    this.#makeParent('');
+    if (!home.allHosts) return;
+    this.#makeParent(ALL_HOSTS);
+    this.add(ALL_HOSTS, home.allHosts);
+  }
+
+  #makeParent(member: string): void {
+    const controllers = Object.keys(this.#home.folders).map((name) => `+${name}`);
+    for (const folder of this.#folders(member)) {
       mkdirSync(folder);
-      if (home.version !== 'v2') continue;
-      writeFileSync(
-        join(folder, 'cgroup.subtree_control'),
-        Object.keys(home.folders)
-          .map((name) => `+${name}`)
-          .join(' '),
-      );
+      if (this.#home.version === 'v2') writeFileSync(join(folder, 'cgroup.subtree_control'), controllers.join(' '));
     }
   }
 
@@ -91,13 +94,17 @@ export class RangeCgroup {
     }
   }
 
+  #pathOf(member: string): string {
+    return join(this.#name, this.#home.allHosts && member.startsWith(hostCgroup('')) ? ALL_HOSTS : '', member);
+  }
+
   #folders(member: string): string[] {
-    return distinctFolders(this.#home).map((folder) => join(folder, this.#name, member));
+    return distinctFolders(this.#home).map((folder) => join(folder, this.#pathOf(member)));
   }
 
   #file(controller: Controller, member: string, name: string): string | undefined {
     const folder = this.#home.folders[controller];
-    return folder && join(folder, this.#name, member, name);
+    return folder && join(folder, this.#pathOf(member), name);
   }
 
   #set(controller: Controller, member: string, name: string, value: string): void {

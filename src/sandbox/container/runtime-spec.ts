@@ -1,8 +1,9 @@
-import { LINUX_CAPABILITIES, type Service } from '../../domain/service.js';
+import { LINUX_CAPABILITIES, RAW_SOCKETS, type Service } from '../../domain/service.js';
 import type { Identity } from './host/accounts.js';
 import { OPEN_FOLDER } from './host/channel.js';
+import type { Machine } from './machine.js';
 import { HOST_SETTINGS } from './network/links.js';
-import { COMMAND_FILTER, SERVICE_FILTER } from './seccomp.js';
+import { commandFilter, serviceFilter } from './seccomp.js';
 import { CHANNELS } from './supervisor.js';
 
 /** What a process of a host is, and may become. */
@@ -12,13 +13,17 @@ export interface Confinement {
   noNewPrivileges: boolean;
 }
 
+/** All that root in a host may do on this machine. */
+export const capabilitiesOn = ({ isVm }: Machine): string[] => [...LINUX_CAPABILITIES, ...(isVm ? [RAW_SOCKETS] : [])];
+
 export function confinementOf(
   { droppedCapabilities, noNewPrivileges }: Service,
   { uid, gid, groups }: Identity,
+  offered: readonly string[],
 ): Confinement {
   return {
     identity: { uid, gid, groups },
-    capabilities: LINUX_CAPABILITIES.filter((name) => !droppedCapabilities?.includes(name)),
+    capabilities: offered.filter((name) => !droppedCapabilities?.includes(name)),
     noNewPrivileges: noNewPrivileges ?? false,
   };
 }
@@ -82,7 +87,7 @@ export function renderEntranceSpec(input: {
       capabilities: { bounding: all, effective: all, permitted: all, inheritable: all },
     },
     mounts: [PROC, DEV, ...binds],
-    linux: { namespaces: [{ type: 'mount' }], seccomp: COMMAND_FILTER },
+    linux: { namespaces: [{ type: 'mount' }], seccomp: commandFilter(input.capabilities.includes(RAW_SOCKETS)) },
   });
 }
 
@@ -134,7 +139,7 @@ export function renderHostSpec({ hostname, root, binds, lastGid, confinement, re
       },
       maskedPaths: MASKED,
       readonlyPaths: ['/proc/sys', '/proc/sysrq-trigger'],
-      seccomp: SERVICE_FILTER,
+      seccomp: serviceFilter(confinement.capabilities.includes(RAW_SOCKETS)),
     },
   });
 }

@@ -14,7 +14,7 @@ const ABSENT = ['clone3', 'io_uring_setup', 'io_uring_enter', 'io_uring_register
 const CLONE_NEWUSER = 0x10000000;
 /** Unix, IPv4, IPv6 and netlink. Others, such as vsock, can ignore network namespaces. */
 const SOCKET_FAMILIES = [1, 2, 10, 16];
-const LAST_FAMILY = Math.max(...SOCKET_FAMILIES);
+const AF_PACKET = 17;
 
 const deny = (names: string[], errnoRet: number, condition?: object): object => ({
   names,
@@ -25,29 +25,34 @@ const deny = (names: string[], errnoRet: number, condition?: object): object => 
 
 const hasNewUser = { op: 'SCMP_CMP_MASKED_EQ', value: CLONE_NEWUSER, valueTwo: CLONE_NEWUSER };
 
-const filterWith = (...rules: object[]): object => ({
+const familiesOf = (rawSockets: boolean): number[] => [...SOCKET_FAMILIES, ...(rawSockets ? [AF_PACKET] : [])];
+
+const filterWith = (families: readonly number[], ...rules: object[]): object => ({
   defaultAction: 'SCMP_ACT_ALLOW',
   syscalls: [
     deny(DENIED, EPERM),
     deny(ABSENT, ENOSYS),
     deny(['clone'], EPERM, hasNewUser),
     // Conditions on one argument are ORed, so each family has its own rule. "Greater than" also covers set high bits.
-    deny(['socket', 'socketpair'], EAFNOSUPPORT, { op: 'SCMP_CMP_GT', value: LAST_FAMILY }),
-    ...Array.from({ length: LAST_FAMILY }, (_, family) => family)
-      .filter((family) => !SOCKET_FAMILIES.includes(family))
+    deny(['socket', 'socketpair'], EAFNOSUPPORT, { op: 'SCMP_CMP_GT', value: Math.max(...families) }),
+    ...Array.from({ length: Math.max(...families) }, (_, family) => family)
+      .filter((family) => !families.includes(family))
       .map((value) => deny(['socket'], EAFNOSUPPORT, { op: 'SCMP_CMP_EQ', value })),
     ...rules,
   ],
 });
 
 /** The filter on every service, in the form of the OCI runtime specification. Calls of another architecture kill the caller. */
-export const SERVICE_FILTER = filterWith(deny(['setns'], EPERM));
+export const serviceFilter = (rawSockets: boolean): object =>
+  filterWith(familiesOf(rawSockets), deny(['setns'], EPERM));
 
 /**
  * The filter on every command. A command shell enters its host under it, so `setns` stays for the kinds of namespace that
  * need CAP_SYS_ADMIN, which the shell gives up before it runs anything. A kind of 0 stands for any.
  */
-export const COMMAND_FILTER = filterWith(
-  deny(['setns'], EPERM, { index: 1, ...hasNewUser }),
-  deny(['setns'], EPERM, { index: 1, op: 'SCMP_CMP_MASKED_EQ', value: 0xffffffff, valueTwo: 0 }),
-);
+export const commandFilter = (rawSockets: boolean): object =>
+  filterWith(
+    familiesOf(rawSockets),
+    deny(['setns'], EPERM, { index: 1, ...hasNewUser }),
+    deny(['setns'], EPERM, { index: 1, op: 'SCMP_CMP_MASKED_EQ', value: 0xffffffff, valueTwo: 0 }),
+  );

@@ -7,7 +7,7 @@ import type { Sources } from '../contract.js';
 import { CHANNEL, CHANNEL_FRAME, channelEntries, FRAME_ENTRIES, OPEN_FOLDER } from './host/channel.js';
 import { OWN_ADDRESS, sysFiles } from './host/sys-files.js';
 import type { Machine } from './machine.js';
-import { renderFirewall } from './network/firewall.js';
+import { renderFirewall, renderSourceCheck } from './network/firewall.js';
 import { RESOLVER_SETTINGS, renderHostNames } from './network/host-names.js';
 import { renderHostLinks, renderRangeLinks } from './network/links.js';
 import type { Bind } from './runtime-spec.js';
@@ -135,7 +135,7 @@ export function stage({ layout, imageOf, machine, contents }: StagingInput): Sta
     file(STAGED.disks, disks),
     file(STAGED.roots, roots),
     file(STAGED.links, renderRangeLinks(layout)),
-    file(STAGED.firewall, renderFirewall(layout)),
+    file(STAGED.firewall, renderFirewall(layout) + (machine.isVm ? renderSourceCheck(layout) : '')),
   );
   return staging;
 }

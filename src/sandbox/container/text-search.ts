@@ -88,7 +88,7 @@ export async function searchHosts(
 /** `known` has what earlier deployments found, by digest and text. Images never change. */
 export async function searchImages(
   supervisor: Supervisor,
-  hosts: readonly ContainerHost[],
+  hosts: readonly Pick<ContainerHost, 'name' | 'image'>[],
   { texts, known }: { texts: readonly string[]; known: Map<string, Match[]> },
 ): Promise<Sighting[]> {
   const sightings: Sighting[] = [];

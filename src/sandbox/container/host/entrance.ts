@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { InfrastructureError, orUndefined } from '../../../domain/errors.js';
-import { LINUX_CAPABILITIES } from '../../../domain/service.js';
+import { LINUX_CAPABILITIES, RAW_SOCKETS } from '../../../domain/service.js';
 import { shellWords } from '../../../domain/shell-words.js';
 import { HOST_BUSYBOX } from '../../contract.js';
 import { program } from '../../programs.js';
@@ -16,7 +16,7 @@ const BUNDLE = `${STAGE}/entrance`;
 /** What entering a host takes beyond a host's own capabilities, with the kernel's number for each. */
 const TO_ENTER = { SYS_PTRACE: 19, SYS_ADMIN: 21 };
 export const ENTERING_MASK = Object.values(TO_ENTER).reduce((mask, bit) => mask | (1n << BigInt(bit)), 0n);
-const ALL = [...LINUX_CAPABILITIES, ...Object.keys(TO_ENTER)];
+const ALL = [...LINUX_CAPABILITIES, RAW_SOCKETS, ...Object.keys(TO_ENTER)];
 
 const changed = (sign: '+' | '-', names: readonly string[]): string =>
   names.map((name) => sign + name.toLowerCase()).join(',');
@@ -48,9 +48,11 @@ export function enteringCommand(thread: number, { identity, capabilities, noNewP
  */
 export class Entrance {
   readonly #supervisor: Supervisor;
+  readonly #capabilities: string[];
   #shell: Promise<ResidentShell> | undefined;
 
-  constructor(supervisor: Supervisor) {
+  constructor(supervisor: Supervisor, ofHosts: readonly string[]) {
+    this.#capabilities = [...ofHosts, ...Object.keys(TO_ENTER)];
     this.#supervisor = supervisor;
   }
 
@@ -64,7 +66,7 @@ export class Entrance {
     const busybox = program('busybox');
     const ofPrograms = [busybox, program('setpriv')].map((path) => `/${path.split('/')[1]}`);
     const folders = [...new Set(['/usr', '/lib', '/lib64', ...ofPrograms])].filter(existsSync);
-    const spec = renderEntranceSpec({ root: `${BUNDLE}/root`, busybox, folders, capabilities: ALL });
+    const spec = renderEntranceSpec({ root: `${BUNDLE}/root`, busybox, folders, capabilities: this.#capabilities });
     const variables = Object.entries(RUNTIME_ENVIRONMENT).map((pair) => pair.join('='));
     const steps = [
       shellWords([busybox, 'mkdir', '-p', `${BUNDLE}/root`]),

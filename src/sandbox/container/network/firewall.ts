@@ -1,6 +1,7 @@
-import type { HostLayout, Layout } from '../../../domain/layout.js';
+import { type HostLayout, type Layout, macOf } from '../../../domain/layout.js';
 import { type PolicyRule, permits, portRangesOf } from '../../../domain/policy.js';
 import { DNS_ADDRESS } from './host-names.js';
+import { portName } from './links.js';
 
 export const TABLE = 'range';
 /**
@@ -102,6 +103,21 @@ export function renderFirewall({ hosts, policy }: Layout): string {
     ip daddr ${DNS_ADDRESS} goto names
     ct state vmap { established : accept, related : accept, invalid : drop }
     goto refuse
+  }
+}
+`;
+}
+
+/**
+ * For hosts with raw sockets. A frame passes a host's port only as IPv4 from that host's own addresses, so the policy and
+ * the record of flows can still go by the source address.
+ */
+export function renderSourceCheck({ hosts }: Layout): string {
+  const sources = hosts.map(({ address }, index) => `"${portName(index)}" . ${macOf(address)} . ${address}`);
+  return `table bridge ${TABLE} {
+  chain prerouting {
+    type filter hook prerouting priority filter; policy drop;
+    ether type ip iifname . ether saddr . ip saddr { ${sources.join(', ')} } accept
   }
 }
 `;

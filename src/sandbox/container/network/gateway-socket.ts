@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import type { Socket } from 'node:dgram';
+import type { RemoteInfo, Socket } from 'node:dgram';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InfrastructureError, messageOf, orUndefined } from '../../../domain/errors.js';
@@ -23,6 +23,7 @@ process.exit();`;
  * namespace, where they die with the range and no host sees them.
  */
 export class GatewaySocket {
+  onMessage: ((socket: Socket, message: Buffer, sender: RemoteInfo) => void) | undefined;
   readonly #supervisor: Supervisor;
   readonly #waiter: ChildProcess;
   readonly #gone: Promise<void>;
@@ -30,7 +31,7 @@ export class GatewaySocket {
   #isGone = false;
   #complaints = '';
 
-  constructor(supervisor: Supervisor, address: string, port: number, onOpen: (socket: Socket) => void) {
+  constructor(supervisor: Supervisor, address: string, port: number) {
     this.#supervisor = supervisor;
     const namespaces = `/proc/${supervisor.pid}/ns`;
     // In the range's user namespace, root could no longer pass through another user's folders to Node.
@@ -61,7 +62,8 @@ export class GatewaySocket {
     this.#waiter.on('error', (error) => complain(messageOf(error)));
     this.#waiter.once('message', (_, handle) => {
       this.#socket = handle as unknown as Socket | undefined;
-      if (this.#socket) onOpen(this.#socket.on('error', () => {}));
+      const socket = this.#socket?.on('error', () => {});
+      socket?.on('message', (message, sender) => this.onMessage?.(socket, message, sender));
     });
     this.#gone = new Promise((resolve) =>
       this.#waiter.once('close', () => {
@@ -78,6 +80,11 @@ export class GatewaySocket {
       this.expectAlive();
       await sleep(5);
     }
+  }
+
+  /** Resolves once this process has the socket. A datagram must have been sent. */
+  async opened(): Promise<void> {
+    for (; !this.#socket; await sleep(20)) this.expectAlive();
   }
 
   expectAlive(): void {

@@ -1,5 +1,5 @@
 import { CappedOutput } from '../../../domain/capped-output.js';
-import type { ExecOptions, ExecResult } from '../../../domain/process.js';
+import { EXEC_DEFAULTS, type ExecOptions, type ExecResult } from '../../../domain/process.js';
 import { SteadyTimer } from '../../../input/stalls.js';
 import type { Invocation, Launcher } from './launch.js';
 import type { Receiver } from './output-pipe.js';
@@ -10,7 +10,7 @@ export async function runToEnd<Own extends Invocation>(
   invocation: Own,
   options: ExecOptions,
 ): Promise<ExecResult> {
-  const { maxOutputBytes = 1 << 20, mergeOutput = false } = options;
+  const { maxOutputBytes = EXEC_DEFAULTS.maxOutputBytes, mergeOutput = false } = options;
   const [stdout, stderr] = [new CappedOutput(maxOutputBytes), new CappedOutput(maxOutputBytes)];
   const onStdout: Receiver = (chunk) => stdout.add(chunk);
   const onStderr: Receiver | undefined = mergeOutput ? undefined : (chunk) => stderr.add(chunk);
@@ -22,7 +22,7 @@ export async function runToEnd<Own extends Invocation>(
 export async function runWithin<Own extends Invocation>(
   launcher: Launcher<Own>,
   launch: Own & Omit<Streams, 'hasInput'>,
-  { stdin, timeoutMs = 60_000, signal }: ExecOptions,
+  { stdin, timeoutMs = EXEC_DEFAULTS.timeoutMs, signal }: ExecOptions,
 ): Promise<Pick<ExecResult, 'exitCode' | 'timedOut'>> {
   signal?.throwIfAborted();
   const running = await launcher.start({ ...launch, hasInput: stdin !== undefined });

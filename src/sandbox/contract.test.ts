@@ -1,16 +1,6 @@
 import { expect, test } from 'vitest';
-import { InfrastructureError, InputError, UnsupportedMachineError } from '../../src/domain/errors.js';
-import { errorOf, type Fault, faultOf } from '../../src/sandbox/contract.js';
-import { encode } from '../support/byte-stream.js';
-
-test.each([
-  ['a callback', { onStdout() {} }],
-  ['a promise', { exited: Promise.resolve(0) }],
-  ['an instance of a class', [new Map()]],
-  ['a signal', { signal: AbortSignal.abort() }],
-])('the stream that the suite runs across refuses %s', (_, value) => {
-  expect(() => encode(value)).toThrow('cannot cross a byte stream');
-});
+import { InfrastructureError, InputError, UnsupportedMachineError } from '../domain/errors.js';
+import { errorOf, type Fault, faultOf } from './contract.js';
 
 test.each<[Fault, unknown]>([
   [{ kind: 'input', message: 'a' }, InputError],
