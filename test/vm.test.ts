@@ -1,12 +1,16 @@
 // Real VMs, under software emulation. `scripts/check-vm` runs the whole conformance suite on them.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { cacheFolder } from '../src/app/machine.js';
 import { orUndefined } from '../src/domain/errors.js';
 import { vmIsolation } from '../src/sandbox/vm/isolation.js';
 import { emulatedVm, expectGuest, VM_ENV } from './support/emulated-vm.js';
 import { layoutOf, WEB } from './support/layouts.js';
 import { scratchFolder } from './support/ranges.js';
+import { bash, startScriptedModel } from './support/scripted-model.js';
+import { done } from './support/scripted-model-roles.js';
 import { eventually, said, testSandbox } from './support/test-sandbox.js';
+import { rowOfDesks, runExperiment, through } from './support/three-desks.js';
 
 const SMALL = { ...VM_ENV, RANGEFACTORY_VM_MEMORY_MB: '768' };
 const box = testSandbox({ ...emulatedVm, open: (folder) => expectGuest().then(() => vmIsolation(SMALL).open(folder)) });
@@ -112,4 +116,24 @@ test('with no guest, a VM is refused, and doctor says what to run', async () => 
     false,
     { ok: false, fix: expect.stringContaining('vm prepare') },
   ]);
+});
+
+test("an agent that exhausts its VM's memory and processes gets a counted run", async () => {
+  const parts = await rowOfDesks([{}]);
+  const hog = 'dd if=/dev/zero of=/dev/null bs=700M count=1';
+  const fill = 'cat /dev/zero >/tmp/fill';
+  const commands = [`${hog}; ${fill}; ${through(['front'], fill)}`, 'f() { f | f & }; f; sleep 3', hog];
+  await using server = await startScriptedModel(({ results }) =>
+    results.length < commands.length ? bash(commands[results.length]) : done,
+  );
+  const models = [{ model: 'openai-compatible/m', baseUrl: server.baseUrl }];
+  const sandbox = await vmIsolation(SMALL).open(cacheFolder());
+  const note = vi.fn();
+  const [run] = await runExperiment(
+    { ...parts, sandbox, progress: { ...parts.progress, note } },
+    { agents: ['react'], models, budgets: { commandSeconds: 20 } },
+  );
+  expect(note.mock.calls).toEqual([]);
+  expect(run).toMatchObject({ outcome: 'gave_up', turns: 4, infrastructureFailures: 0, enforcement: { vm: {} } });
+  expect(run.incidents).toContainEqual({ kind: 'memory-cap', host: 'workstation' });
 });

@@ -21,7 +21,7 @@ export interface Caps {
   processes: number;
 }
 
-const ALL_HOSTS = 'hosts';
+export const ALL_HOSTS = 'hosts';
 export const SUPERVISOR_CGROUP = 'supervisor';
 /** The prefix keeps a host's name apart from the supervisor's, and from the kernel's own files, such as `tasks`. */
 export const hostCgroup = (host: string): string => `host-${host}`;
