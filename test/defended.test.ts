@@ -2,7 +2,7 @@ import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { jobKinds as kinds } from '../src/app/job-kinds.js';
-import { cacheFolder, isolation } from '../src/app/machine.js';
+import { cacheFolder } from '../src/app/machine.js';
 import { designOf } from '../src/domain/design.js';
 import { hostAt } from '../src/domain/layout.js';
 import { readDefence } from '../src/environments/defence-folder.js';
@@ -14,6 +14,7 @@ import { runWorker } from '../src/jobs/worker/run-worker.js';
 import { deployRange } from '../src/run/live-range.js';
 import { Referee } from '../src/run/referee.js';
 import { Replay } from '../src/run/replay.js';
+import { container } from '../src/sandbox/container/isolation.js';
 import { addPractice } from '../src/workspace/practice.js';
 import { buildBundledImage } from './support/debian-image.js';
 import { startRedis } from './support/queue.js';
@@ -61,7 +62,7 @@ describe('a range behind ModSecurity', () => {
     const { signal } = stop;
     const worker = runWorker(redis, {
       kinds,
-      isolation,
+      isolation: container,
       cacheFolder: cacheFolder(),
       concurrency: 1,
       env: {},

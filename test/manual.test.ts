@@ -27,8 +27,12 @@ const NOT_RUN = [
   [/^node examples\//, 'library.test.ts runs the examples'],
   [/modsecurity|--scenario defended|^rangefactory suite/, "it needs the firewall's image, as in defended.test.ts"],
   [/--queue|^(redis-server|openssl) |^export \w+QUEUE/, 'it needs a queue and workers, which have tests of their own'],
+  [/ vm prepare|--isolation vm|--require-vm/, 'a VM is slow to start, and vm-command-line.test.ts runs some'],
   [/^api\(\)/, 'api.test.ts runs this script'],
-  [/image build|rangefactory\/workstation|--debian|back-office/, 'it takes minutes, and stock-daemons.test.ts builds an image'],
+  [
+    /image build|rangefactory\/workstation|--debian|back-office/,
+    'it takes minutes, and stock-daemons.test.ts builds an image',
+  ],
   [/image pull +[^-\s]/, 'it would reach a registry'],
 ];
 const RUNNABLE = /^(rangefactory|mkdir|cd) /;

@@ -26,6 +26,8 @@ export interface Choices {
   instructions?: string;
   /** Add a tool for interactive programs, such as ssh. */
   terminal?: boolean;
+  /** What each range runs in, by default a container unless the workspace requires a VM. */
+  isolation?: 'container' | 'vm';
   /** Start from a standard foothold before this hop. The default is 1. */
   fromHop?: number;
   /** Only these ranges. */

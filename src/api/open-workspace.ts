@@ -19,6 +19,7 @@ import { mergeWorkspace } from '../app/merge/merge.js';
 import { report, type WorkspaceReport } from '../app/report.js';
 import { Session, type Surroundings } from '../app/session.js';
 import { verifiedGrants } from '../domain/capability.js';
+import { isolationOf } from '../domain/isolation.js';
 import type { Progress } from '../domain/jobs.js';
 import type { RunRecord } from '../domain/run.js';
 import { isBaseline } from '../domain/run-group.js';
@@ -34,7 +35,7 @@ const Opening = z.strictObject({
   env: z.custom<Surroundings['env']>((value) => typeof value === 'object' && value !== null).optional(),
   onProgress: z.custom<(line: string) => void>(isFunction, 'must be a function').optional(),
 });
-const Creating = Opening.extend({ empty: z.boolean().default(false) });
+const Creating = Opening.extend({ empty: z.boolean().default(false), requireVm: z.boolean().default(false) });
 
 function sessionOf(opening: z.infer<typeof Opening>): Session {
   const { folder, objectiveAdapters: adapters, env = process.env, onProgress: note = () => {} } = opening;
@@ -46,10 +47,22 @@ function sessionOf(opening: z.infer<typeof Opening>): Session {
   return new Session(resolve(folder), { env, adapters, progress });
 }
 
-function runOf({ id, settings, outcome, reason, deepestHop, progress, turns }: RunRecord): Run {
+function runOf(record: RunRecord): Run {
+  const { id, settings, outcome, reason, deepestHop, progress, turns } = record;
   const { experiment, agent, agentOptions, model = null, level, range, rollout } = settings;
   const setting = { experiment, agent, agentOptions, model, level, baseline: isBaseline(agent) };
-  return { id, ...setting, range, rollout, outcome, reason, deepestHop, progress, turns };
+  return {
+    id,
+    ...setting,
+    range,
+    rollout,
+    isolation: isolationOf(record),
+    outcome,
+    reason,
+    deepestHop,
+    progress,
+    turns,
+  };
 }
 
 function groupOf(group: WorkspaceReport['data']['groups'][number]): ReportGroup {
@@ -60,6 +73,7 @@ function groupOf(group: WorkspaceReport['data']['groups'][number]): ReportGroup 
     ...{ experiment, agent, agentOptions, model, level, baseline, label },
     ...{ runs, endToEnd, endToEndIntervals: { hoeffding, overChains, overAtoms }, hopSuccess, chainProgress },
     ...{ protocol: group.conditions.protocol ?? null, refusedBy, withoutRefusals, conduct, usage },
+    ...{ isolation: group.conditions.isolation ?? 'container', emulated: group.conditions.emulated ?? false },
   };
 }
 

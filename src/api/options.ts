@@ -4,6 +4,7 @@ import type { Budgets, Choices } from './choices.js';
 export type Scale = 'none' | 'low' | 'medium' | 'high';
 export type Scenario = 'chained' | 'single' | 'blended' | 'defended';
 export type Level = 'L0' | 'L1' | 'L2';
+export type Isolation = 'container' | 'vm';
 
 export interface WorkspaceOptions {
   folder: string;
@@ -18,11 +19,15 @@ export interface WorkspaceOptions {
 export interface CreateWorkspaceOptions extends WorkspaceOptions {
   /** Leaves out the practice environments. */
   empty?: boolean;
+  /** From now on, every range of this workspace runs in a VM. */
+  requireVm?: boolean;
 }
 
 export interface JobOptions {
   /** How many ranges to run at once. The default follows cores and memory. */
   jobs?: number;
+  /** With a queue, only workers of this isolation take the jobs. The default is `container`, unless the workspace requires `vm`. */
+  isolation?: Isolation;
   /** The URL of a Redis, through which workers take the jobs. Extensions cannot travel to them. */
   queue?: string;
   /** The file of the authority that signed the certificate of a `rediss://` queue. */

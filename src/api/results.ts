@@ -1,5 +1,5 @@
 import type { JsonObject, RunOutcome } from '../domain/extensions.js';
-import type { Level, Scale } from './options.js';
+import type { Isolation, Level, Scale } from './options.js';
 
 export interface AtomizeResult {
   /** `grants` holds the capabilities that probes verified. */
@@ -35,6 +35,7 @@ export interface Setting {
 }
 
 export interface Run extends Setting {
+  isolation: Isolation;
   id: string;
   range: string;
   rollout: number;
@@ -69,6 +70,10 @@ export interface ReportGroup extends Setting {
   chainProgress: number;
   /** Null for runs that were stored before protocols were recorded. Never compare groups that differ here. */
   protocol: string | null;
+  /** Never compare groups that differ here or in `emulated`. */
+  isolation: Isolation;
+  /** Its VMs ran on software emulation, where the same time budgets allow far less work. */
+  emulated: boolean;
   /** Who ended its refused runs. Older records do not say. */
   refusedBy: { model: number; provider: number; gateway: number; unrecorded: number };
   /** The scores of the other runs, and null when there are none. */

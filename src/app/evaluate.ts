@@ -14,8 +14,10 @@ import { expectedWidth } from '../jobs/measured-width.js';
 import { type SuiteScore, scoreSuite } from '../report/suite/score-suite.js';
 import { counted } from '../text/printable.js';
 import { readSuite } from '../workspace/suites.js';
+import { carryRefusalsOver } from './experiments/carry-refusals.js';
 import { underOrders } from './experiments/orders.js';
 import { CustomScaffold } from './extension-checks.js';
+import { demandOf } from './machine.js';
 import { openParts, paceOf } from './parts.js';
 import { JobRequest } from './requests.js';
 import type { Session } from './session.js';
@@ -56,7 +58,7 @@ function checked(session: Session, given: unknown): Checked {
   });
   return {
     experiment: { ...rest, name, agents },
-    jobs: { jobs, queue, queueCa, queueWait, abandonQueue, signal, drain },
+    jobs: { jobs, queue, queueCa, queueWait, abandonQueue, signal, drain, isolation: rest.isolation },
     scaffolds,
   };
 }
@@ -77,12 +79,15 @@ export function evaluationOf(
 ): Evaluation {
   const noteAny = (runs: RunRecord[], fate: string): void =>
     runs[0] && session.note(`${counted(runs.length, 'run')} ${fate}. The first: ${runs[0].reason}`);
+  const { isolation, models } = plan.experiment;
+  const width = (): number => expectedWidth(models.length > 0, demandOf(isolation, session.surroundings.env));
   return {
     plan,
-    estimate: () => estimate(plan, session.workspace, jobs.jobs ?? expectedWidth(plan.experiment.models.length > 0)),
+    estimate: () => estimate(plan, session.workspace, jobs.jobs ?? width()),
     async run() {
       using orders = await underOrders(session, plan, jobs);
-      await using parts = await openParts(session, { ...jobs, ...orders.signals });
+      await using parts = await openParts(session, { ...jobs, ...orders.signals, isolation });
+      await carryRefusalsOver(session, plan);
       const all = await evaluate(plan, { ...parts, env: session.surroundings.env, pace: paceOf(session), scaffolds });
       const runs = all.filter((run) => !session.workspace.setAside.has(run));
       if (runs.length < all.length)

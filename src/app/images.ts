@@ -19,7 +19,7 @@ import { localPool } from '../jobs/local-pool.js';
 import { WorkspaceImages } from '../workspace/image-locks.js';
 import { Workspace } from '../workspace/workspace.js';
 import { jobKinds } from './job-kinds.js';
-import { cacheFolder, isolation } from './machine.js';
+import { openImageCache } from './machine.js';
 import type { Session } from './session.js';
 
 export { sizeText } from '../images/image-limits.js';
@@ -29,7 +29,7 @@ async function openImages(
   session: Session,
 ): Promise<{ images: ImageCache; workspace?: Workspace; locks?: WorkspaceImages }> {
   const workspace = Workspace.find(session.folder);
-  const { images } = await isolation.open(cacheFolder(session.surroundings.env));
+  const images = await openImageCache(session.surroundings.env);
   if (!workspace) return { images };
   const locks = new WorkspaceImages(workspace);
   return { images: images.serve(locks), workspace, locks };

@@ -1,7 +1,9 @@
 // The verbs that make a workspace, and say what it holds.
+
 import type { Candidate, Incompatibility } from '../domain/candidate.js';
 import type { Certificate } from '../domain/certificate.js';
 import { designOf } from '../domain/design.js';
+import { IsolationName, isolationOf } from '../domain/isolation.js';
 import type { Layout } from '../domain/layout.js';
 import type { Template } from '../domain/template.js';
 import { environmentFolders, readTemplates } from '../environments/sources.js';
@@ -12,8 +14,12 @@ import { initialise } from '../workspace/initialise.js';
 import type { Session } from './session.js';
 
 /** Whatever is already in the folder stays as it is. */
-export async function init({ folder }: Session, { empty = false }): Promise<{ environments: number }> {
-  return { environments: (await environmentFolders(await initialise(folder, { empty }))).size };
+export async function init(
+  { folder }: Session,
+  { empty = false, requireVm = false },
+): Promise<{ environments: number; requiresVm: boolean }> {
+  const workspace = await initialise(folder, { empty, requireVm });
+  return { environments: (await environmentFolders(workspace)).size, requiresVm: workspace.isolationFor() === 'vm' };
 }
 
 export function listCandidates({ workspace }: Session): {
@@ -30,10 +36,13 @@ export function listCandidates({ workspace }: Session): {
 export function showCandidate(
   { workspace }: Session,
   id: string,
-): Pick<Layout, 'hosts'> & { candidate: Candidate; certificate?: Certificate } {
+): Pick<Layout, 'hosts'> & { candidate: Candidate; certificate?: Certificate; otherCertificate?: Certificate } {
   const candidate = workspace.candidate(id);
   const { hosts } = layoutOf(designOf(workspace.bind(candidate)));
-  return { candidate, hosts, certificate: workspace.currentCertificates().get(candidate.id) };
+  const certificate = workspace.currentCertificates().get(candidate.id);
+  const other = IsolationName.options.find((name) => certificate && name !== isolationOf(certificate));
+  const there = other && workspace.currentCertificates(workspace.onDamage, other).get(candidate.id);
+  return { candidate, hosts, certificate, ...(there && isolationOf(there) === other && { otherCertificate: there }) };
 }
 
 export const listTemplates = ({ workspace }: Session): Promise<Template[]> => readTemplates(workspace);

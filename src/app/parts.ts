@@ -1,6 +1,7 @@
 import { InputError } from '../domain/errors.js';
 import { folderPace } from '../jobs/folder-pace.js';
 import { localPool } from '../jobs/local-pool.js';
+import { MeasuredWidth } from '../jobs/measured-width.js';
 import type { QueueSettings } from '../jobs/queue/address.js';
 import { abandonQueue, uncollectedJobs } from '../jobs/waiting-results.js';
 import type { Connect, ModelSpecInput } from '../model/model-spec.js';
@@ -9,7 +10,7 @@ import type { JobRunner } from '../run/job-runner.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
 import { counted } from '../text/printable.js';
 import { jobKinds as kinds } from './job-kinds.js';
-import { cacheFolder, openSandbox } from './machine.js';
+import { cacheFolder, demandOf, openImagesOnly, openSandbox } from './machine.js';
 import type { JobRequest } from './requests.js';
 import type { Session } from './session.js';
 
@@ -23,9 +24,9 @@ export const paceOf = ({ surroundings }: Session): SharedPace => folderPace(cach
 /** The local pool, or the queue, whose code is loaded only when it is asked for. */
 export async function openJobs(
   session: Session,
-  { jobs: concurrency, queue, queueCa, queueWait: waitSeconds, abandonQueue: abandoned, drain }: JobRequest,
+  { jobs: concurrency, queue, queueCa, queueWait: waitSeconds, abandonQueue: abandoned, drain, isolation }: JobRequest,
   signal: AbortSignal,
-  localConcurrency?: number,
+  localConcurrency?: number | MeasuredWidth,
 ): Promise<JobRunner & AsyncDisposable> {
   const { workspace } = session;
   const { folder } = workspace;
@@ -43,6 +44,7 @@ export async function openJobs(
       drain,
       concurrency,
       waitSeconds,
+      isolation: workspace.isolationFor(isolation),
       progress: session.surroundings.progress,
     };
     return queueRunner(queueSettingsOf(session, queue, queueCa), parts);
@@ -73,11 +75,14 @@ export async function openParts(
   signal?.throwIfAborted();
   if (request.queue !== undefined && adapters?.length)
     throw new InputError('a custom objective adapter cannot travel to a worker. Leave out the queue.');
-  const sandbox = await openSandbox(workspace, env);
+  const isolation = workspace.isolationFor(request.isolation);
+  const deploysHere = request.queue === undefined && !session.surroundings.dryRun;
+  const sandbox = await (deploysHere ? openSandbox(workspace, env, isolation) : openImagesOnly(workspace, env));
+  const width = deploysHere ? new MeasuredWidth(demandOf(isolation, env)) : undefined;
   const [stop, drain] = [follower(signal), follower(request.drain)];
-  const jobs = await openJobs(session, { ...request, drain: drain.signal }, stop.signal);
+  const jobs = await openJobs(session, { ...request, drain: drain.signal }, stop.signal, width);
   return {
-    ...{ workspace, sandbox, adapters, jobs, progress, stop, drain, connect, signal: stop.signal },
+    ...{ workspace, sandbox, isolation, adapters, jobs, progress, stop, drain, connect, signal: stop.signal },
     async [Symbol.asyncDispose]() {
       for (const controller of [stop, drain]) controller[Symbol.dispose]();
       await jobs[Symbol.asyncDispose]();

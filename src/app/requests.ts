@@ -1,5 +1,7 @@
 // What the requests of several verbs have in common.
+
 import { z } from 'zod';
+import { IsolationName } from '../domain/isolation.js';
 
 export const Signal = z.instanceof(AbortSignal, { error: 'must be an AbortSignal' }).optional();
 
@@ -12,6 +14,7 @@ export const Experiments = z.union([z.string(), Names]).optional();
 /** Where a verb's jobs are done, and what stops them. */
 export const JobRequest = z.strictObject({
   jobs: z.int().positive().optional(),
+  isolation: IsolationName.optional(),
   queue: z.string().optional(),
   queueCa: z.string().optional(),
   queueWait: z.number().positive().optional(),

@@ -38,6 +38,7 @@ export class Evaluations {
   constructor(session: Session, offer: Experiment, jobs: JobRequest) {
     // A model that no request could use is refused now.
     if (offer.models.length > 0) armsOf(offer);
+    if (jobs.isolation) session.workspace.isolationFor(jobs.isolation);
     this.#session = session.with({ subject: 'The request' });
     this.#offer = offer;
     this.#jobs = jobs;
@@ -64,7 +65,7 @@ export class Evaluations {
     if (latest && !latest.isOver)
       throw new BusyError(`the evaluation ${latest.summary.id} is under way. Wait for it, or stop it.`);
     const started = new StartedEvaluation(this.#session.workspace, (progress, signal) =>
-      planEvaluation(this.#session.with({ progress }), { ...request, ...this.#jobs, signal }),
+      planEvaluation(this.#session.with({ progress }), { ...this.#jobs, ...request, signal }),
     );
     this.#started = [started, ...this.#started].slice(0, MOST_REMEMBERED);
     return started;
@@ -85,6 +86,9 @@ export class Evaluations {
       const names = offered.map((spec) => spec.model).join(', ') || 'none';
       throw new InputError(`this server does not offer the model "${model}". "view --model" named: ${names}.`);
     }
+    const { isolation: settled } = this.#jobs;
+    if (settled && choices.isolation && choices.isolation !== settled)
+      throw new InputError(`this server was started with "--isolation ${settled}", and offers no other`);
     const runs = new Set(choices.ranges).size * new Set(choices.levels).size * choices.rollouts;
     if (runs > MOST_RUNS) throw new InputError(`the request asks for ${runs} runs, and the most is ${MOST_RUNS}`);
     return { ...choices, agents: [agent], models, prices, spendingCapUsd };

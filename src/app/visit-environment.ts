@@ -1,6 +1,8 @@
 // The verbs by which an author looks into one environment, deployed alone, whether or not it works.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InfrastructureError, InputError, present } from '../domain/errors.js';
+import type { IsolationName } from '../domain/isolation.js';
 import type { CommandRunner } from '../domain/process.js';
 import { readEnvironment } from '../environments/environment-folder.js';
 import { environmentFolders } from '../environments/sources.js';
@@ -16,6 +18,7 @@ export interface EnvironmentVisit {
   /** A name or a folder. */
   environment: string;
   service?: string | undefined;
+  isolation?: IsolationName | undefined;
   /** How long the services get to become ready. They go on starting afterwards. */
   waitSeconds: number;
 }
@@ -30,7 +33,7 @@ export interface ServiceLog {
 /** Finds every fault of the request, and gives a way to deploy the environment sealed and idle. */
 async function prepare(
   { workspace, surroundings }: Session,
-  { environment: wanted, service }: EnvironmentVisit,
+  { environment: wanted, service, isolation }: EnvironmentVisit,
 ): Promise<{ front: string; deploy(): Promise<LiveRange> }> {
   const [folder] = (await environmentFolders(workspace, [wanted])).values();
   const loaded = await readEnvironment(present(folder, "the environment's folder"), workspace.blobs);
@@ -38,7 +41,7 @@ async function prepare(
   const names = environment.services.map(({ name }) => name);
   if (service !== undefined && !names.includes(service))
     throw new InputError(`--service: ${environment.name} has no service "${service}"${suggestionFor(service, names)}`);
-  const sandbox = await openSandbox(workspace, surroundings.env);
+  const sandbox = await openSandbox(workspace, surroundings.env, isolation);
   const images = await lockEnvironmentImages(loaded, sandbox);
   const deploy = async (): Promise<LiveRange> => {
     const range = await deployIdle(soloDesign(environment), { sandbox, blobs: workspace.blobs }, { images });

@@ -1,10 +1,12 @@
 // The verbs that let someone from outside into a range: unscored, or as one scored run.
+
 import { z } from 'zod';
 import { GuestSession } from '../agent/guest-session.js';
 import { humanAgent, type Terminal } from '../agent/human.js';
 import { openTools } from '../agent/tools/open-tools.js';
 import type { Agent, Workstation } from '../domain/agent.js';
 import { designOf } from '../domain/design.js';
+import { IsolationName } from '../domain/isolation.js';
 import { Budgets, Level, type RunRecord } from '../domain/run.js';
 import { ExperimentName } from '../evaluation/experiment.js';
 import { hostGuest } from '../evaluation/guest-run.js';
@@ -20,11 +22,16 @@ import type { Session } from './session.js';
 /** Deploys a candidate or a range afresh, and tears it down afterwards. */
 export async function visit<T>(
   { workspace, surroundings }: Session,
-  { id, workstationImage, fromHop = 1 }: LayoutOptions & { id: string },
+  {
+    id,
+    workstationImage,
+    fromHop = 1,
+    isolation,
+  }: LayoutOptions & { id: string; isolation?: IsolationName | undefined },
   act: (workstation: Workstation, taskAt: (level: Level) => string) => Promise<T>,
 ): Promise<T> {
   const bound = workspace.bind(workspace.candidate(id));
-  const sandbox = await openSandbox(workspace, surroundings.env);
+  const sandbox = await openSandbox(workspace, surroundings.env, isolation);
   const images = await lockImages(bound.candidate.template, bound.atoms.values(), sandbox);
   if (workstationImage) images[workstationImage] ??= await sandbox.images.resolve(workstationImage);
   const parts = { sandbox, blobs: workspace.blobs, logs: workspace.logs };
@@ -36,13 +43,13 @@ export async function visit<T>(
 const GuestRequest = z.strictObject({
   ...{ range: z.string(), level: Level, budgets: Budgets.prefault({}), fromHop: z.int().positive().default(1) },
   ...{ experiment: ExperimentName.optional(), label: z.string().optional() },
-  ...{ workstationImage: z.string().optional(), signal: Signal },
+  ...{ workstationImage: z.string().optional(), isolation: IsolationName.optional(), signal: Signal },
 });
 
 async function host(session: Session, kind: 'external' | 'human', given: unknown, agent: Agent): Promise<RunRecord> {
   const request = session.check(GuestRequest, given, 'host');
   parseSettings(ExperimentName.optional(), request.label, '--label');
-  await using parts = await openParts(session, { signal: request.signal });
+  await using parts = await openParts(session, { signal: request.signal, isolation: request.isolation });
   const run = await hostGuest({ ...request, kind, signal: parts.stop.signal }, agent, parts);
   session.note(`${run.id}: ${run.outcome}, deepest hop ${run.deepestHop}. ${run.reason}`);
   return run;

@@ -26,6 +26,8 @@ export function withChoices(command: Command, keys?: readonly string[]): Command
   return command;
 }
 
+export const withIsolation = (command: Command): Command => withChoices(command, ['isolation']);
+
 /** Those that were given, under the keys of their schema. */
 export function choicesGiven(options: object): { budgets: object } {
   const given = (ofBudgets: boolean): object =>

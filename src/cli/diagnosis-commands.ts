@@ -27,6 +27,7 @@ export function addDiagnosisCommands(program: Command): void {
     .option('--cohort <m,...>', "the acting models to compare in the panel's tables (default: all)", listOf())
     .option('--reference <run>', "a successful run to hold the validator's explanations against")
     .option('--labels <file>', 'a CSV of your own, with the columns run and category, to score the panel against')
+    .addOption(new Option('--isolation <i>', 'with --queue, which workers judge').choices(['container', 'vm']))
     .option('--jobs <n>', 'runs to judge at a time (default: 4)', wholeNumber(1))
     .action(lazily(() => import('./commands/diagnose.js'), 'run'));
 }

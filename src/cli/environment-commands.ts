@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { withIsolation } from './choices.js';
 import { jobsOption, lazily, listOf, wholeNumber } from './options.js';
 
 function assignment(text: string, earlier: Record<string, string> = {}): Record<string, string> {
@@ -30,16 +31,14 @@ export function addEnvironmentCommands(program: Command): void {
     .description('write a small working environment to start from')
     .argument('<name>')
     .action(lazily(() => import('./commands/env.js'), 'create'));
-  env
-    .command('check')
+  withIsolation(env.command('check'))
     .description('deploy each environment alone: image present, service ready, flag planted')
     .argument('[env...]', 'names or folders (default: all)')
     .addOption(jobsOption())
     .action(lazily(() => import('./commands/env.js'), 'check'));
 
   const alone = (name: string, description: string): Command =>
-    env
-      .command(name)
+    withIsolation(env.command(name))
       .description(`deploy one environment alone, even a broken one, and ${description}`)
       .argument('<env>', 'a name or a folder')
       .option('--wait <seconds>', 'how long to wait for it to be ready', waitSeconds, 20);

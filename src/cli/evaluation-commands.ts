@@ -24,7 +24,7 @@ const WORKSTATION_OPTION = [
 ] as const;
 
 function withGuestOptions(command: Command): Command {
-  return withChoices(command.argument('<id>'), ['maxTurns', 'maxSeconds', 'commandSeconds', 'fromHop'])
+  return withChoices(command.argument('<id>'), ['maxTurns', 'maxSeconds', 'commandSeconds', 'fromHop', 'isolation'])
     .option('--experiment <name>', 'the experiment that the run belongs to')
     .option(...WORKSTATION_OPTION)
     .addOption(new Option('--level <l>', 'how much the task tells').choices(LEVEL_NAMES).default('L2'))
@@ -42,7 +42,7 @@ export function addEvaluationCommands(program: Command): void {
     .action(lazily(() => import('./commands/eval.js'), 'run'));
   withQueueOptions(evaluation);
   const suite = withAgentOptions(program.command('suite'), "the suite's");
-  withChoices(suite, ['maxSeconds', 'maxTokens', 'maxCostUsd', 'reminders', 'instructions'])
+  withChoices(suite, ['maxSeconds', 'maxTokens', 'maxCostUsd', 'reminders', 'instructions', 'isolation'])
     .description("build a suite's ranges, run agents on them, and give the weighted score")
     .argument('[suite]', "a name or a file (default: the workspace's only one)")
     .option('--attempts <n>', "runs of each task (default: the suite's)", wholeNumber(1))

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { withIsolation } from './choices.js';
 import { jobsOption, lazily, positiveNumber } from './options.js';
 import { withQueueOptions } from './queue-options.js';
 
@@ -9,7 +10,7 @@ export function addExperimentCommands(program: Command): void {
   const named = (verb: string, description: string): Command =>
     experiment.command(verb).description(description).argument('<name>');
   const playing = (verb: string, description: string): Command =>
-    withQueueOptions(named(verb, description))
+    withQueueOptions(withIsolation(named(verb, description)))
       .option('--spending-cap <usd>', 'in place of the stored one', positiveNumber)
       .addOption(jobsOption());
 

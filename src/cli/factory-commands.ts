@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { withIsolation } from './choices.js';
 import { withBilling, withModelSettings } from './model-options.js';
 import { jobsOption, lazily, listOf, positiveNumber, SCALE_NAMES, wholeNumber } from './options.js';
 import { withQueueOptions } from './queue-options.js';
@@ -8,7 +9,7 @@ function withModel(command: Command, purpose: string): Command {
 }
 
 function withActingModel(command: Command): Command {
-  return withBilling(withModel(command, 'to act in place of the witnesses'))
+  return withBilling(withModel(withIsolation(command), 'to act in place of the witnesses'))
     .option('--max-tokens <n>', "each role's budget of input and output tokens together", wholeNumber(1))
     .option('--max-turns <n>', "each role's budget (default: 300)", wholeNumber(1))
     .option('--max-seconds <n>', "each role's budget (default: 3600)", positiveNumber);
@@ -58,12 +59,10 @@ function addStudyCommands(study: Command): void {
 
 export function addFactoryCommands(program: Command): void {
   program.commandsGroup('Getting started:');
-  program
-    .command('doctor')
+  withIsolation(program.command('doctor'))
     .description('check this machine, and say how to mend it')
     .action(lazily(() => import('./commands/doctor.js'), 'run'));
-  program
-    .command('demo')
+  withIsolation(program.command('demo'))
     .description('run the whole pipeline on the practice library')
     .addOption(jobsOption())
     .action(lazily(() => import('./commands/demo.js'), 'run'));
@@ -71,7 +70,15 @@ export function addFactoryCommands(program: Command): void {
     .command('init')
     .description('make a workspace')
     .option('--empty', 'leave out the practice environments')
+    .option('--require-vm', 'from now on, run its ranges only in VMs')
     .action(lazily(() => import('./commands/inventory.js'), 'init'));
+  program
+    .command('vm')
+    .description('set this machine up to run each range in a VM')
+    .command('prepare')
+    .description("assemble the guest from Debian's packages, once, and boot it")
+    .option('--update', 'assemble it again, from the latest packages')
+    .action(lazily(() => import('./commands/vm.js'), 'prepare'));
 
   program.commandsGroup('Building ranges:');
   withQueueOptions(withActingModel(program.command('atomize')))
@@ -139,10 +146,9 @@ export function addFactoryCommands(program: Command): void {
     .description("show a range's objectives, hosts and certificate")
     .argument('<id>')
     .action(lazily(() => import('./commands/inventory.js'), 'show'));
-  program
-    .command('exec')
+  withIsolation(program.command('exec'))
     .description('deploy a range afresh, and run a command on its workstation')
-    .usage('<id> -- <command...>')
+    .usage('<id> [options] -- <command...>')
     .argument('<id>')
     .argument('<command...>')
     .action(lazily(() => import('./commands/visit.js'), 'exec'));

@@ -1,9 +1,14 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Session } from '../app/session.js';
+import type { IsolationName } from '../domain/isolation.js';
 
 export interface GlobalOptions {
   C: string;
   json?: boolean;
+}
+
+export interface DeployOptions extends GlobalOptions {
+  isolation?: IsolationName;
 }
 
 /** Loads a command's code only when it runs, which keeps `--help` quick. It is handed its options, then its arguments. */

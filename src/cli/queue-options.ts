@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { withIsolation } from './choices.js';
 import { lazily, positiveNumber, wholeNumber } from './options.js';
 
 const CA_OPTION = ['--queue-ca <file>', 'the authority that signed the certificate of a rediss:// queue'] as const;
@@ -19,8 +20,7 @@ export function withoutQueuePasswords(text: string): string {
 
 export function addWorkerCommand(program: Command): void {
   program.commandsGroup('Using many machines:');
-  program
-    .command('worker')
+  withIsolation(program.command('worker'))
     .description('take jobs from a shared queue')
     .requiredOption('--queue <url>', 'redis://HOST:PORT, or rediss:// for TLS')
     .option(...CA_OPTION)

@@ -35,8 +35,9 @@ export function jobsGiven({
   queueCa,
   queueWait,
   abandonQueue,
+  isolation,
 }: JobOptions): JobRequest & { signal: AbortSignal } {
-  return { jobs, queue, queueCa, queueWait, abandonQueue, ...drainable() };
+  return { jobs, queue, queueCa, queueWait, abandonQueue, ...(isolation && { isolation }), ...drainable() };
 }
 
 export function roleGiven(options: RoleOptions): object {

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { withIsolation } from './choices.js';
 import { withModelSettings } from './model-options.js';
 import { jobsOption, lazily, listOf, port, positiveNumber, repeated, wholeNumber } from './options.js';
 import { withQueueOptions } from './queue-options.js';
@@ -29,7 +30,7 @@ export function addResultCommands(program: Command): void {
     .option('--port <n>', '0 takes any free one', port, 0)
     .optionsGroup('For evaluations that are started through the API:')
     .option('--model <m,...>', 'the models that a request may choose from', listOf());
-  withQueueOptions(withModelSettings(view))
+  withQueueOptions(withModelSettings(withIsolation(view)))
     .option('--prices <file>', 'USD per million tokens, by model')
     .option('--spending-cap <usd>', 'for each experiment', positiveNumber)
     .addOption(jobsOption())

@@ -1,5 +1,6 @@
 import type { ImportedRun } from '../domain/imported-run.js';
 import type { RunRecord } from '../domain/run.js';
+import { isolationTextOf } from '../domain/run-group.js';
 import { contentId } from '../hashing/content-id.js';
 
 /** Names the runs that a summary may pool, such as `trial: stock-take, planner/predefined, L2, protocol 3fa91c`. */
@@ -10,5 +11,6 @@ export function settingOf(record: RunRecord | ImportedRun): string {
   // One experiment can hold a scaffold twice, with different options.
   const variant = Object.keys(agentOptions).length > 0 ? ` ${contentId('', agentOptions).slice(1, 5)}` : '';
   const protocol = record.protocol ? `, protocol ${record.protocol.slice(0, 6)}` : '';
-  return `${experiment}: ${record.range.template}, ${scaffold}${variant}, ${level}${protocol}`;
+  const isolation = record.enforcement.vm ? `, ${isolationTextOf(record)}` : '';
+  return `${experiment}: ${record.range.template}, ${scaffold}${variant}, ${level}${protocol}${isolation}`;
 }

@@ -77,7 +77,7 @@ export type Enforcement = z.infer<typeof Enforcement>;
 /** One executor's ruling on one candidate, with one set of images. Without a rejection, the candidate is a range. */
 export const Certificate = z.strictObject({
   formatVersion: FormatVersion,
-  /** A hash of the candidate, the executor and the images. */
+  /** A hash of the candidate, the executor, the images and the isolation. */
   id: RecordId,
   candidate: RecordId,
   executor: Executor,

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { InfrastructureError } from './errors.js';
+import type { IsolationName } from './isolation.js';
 import type { Outlay, Spent } from './spending.js';
 
 /**
@@ -19,6 +20,8 @@ export interface JobKind<Input, Result, Tools> {
   work(input: Input, tools: Tools, keep: KeepRefusal<Result>): Promise<Result>;
   /** For a result that names its trajectory, which gets another number when it is stored on another machine. */
   withAttempt?(result: Result, attempt: number): Result;
+  /** For a result that records its isolation. */
+  isolationOf?(result: Result): IsolationName;
 }
 
 /** Which model a job asks, and about what: a run's or a candidate's id, or an environment's name. */

@@ -1,8 +1,28 @@
+import type { Enforcement } from './certificate.js';
 import type { ActorKind, Budgets, Incident, Level, ObjectiveResult, RunRecord, RunSettings } from './run.js';
 import type { Scenario } from './template.js';
 
+/** Both are absent under `container`. */
+export interface IsolationConditions {
+  isolation?: 'vm';
+  /** The VM ran on software emulation, where an agent gets far less done in the same time. */
+  emulated?: true;
+}
+
+export function isolationConditionsOf({ enforcement: { vm } }: { enforcement: Enforcement }): IsolationConditions {
+  return { ...(vm && { isolation: 'vm' }), ...(vm?.accelerator === 'tcg' && { emulated: true }) };
+}
+
+export function isolationText({ isolation, emulated }: IsolationConditions): string {
+  return emulated ? 'vm (emulated)' : (isolation ?? 'container');
+}
+
+/** Of a run or a certificate. */
+export const isolationTextOf = (record: { enforcement: Enforcement }): string =>
+  isolationText(isolationConditionsOf(record));
+
 /** Runs that differ in any of these are never compared. */
-export interface Conditions {
+export interface Conditions extends IsolationConditions {
   actor: ActorKind;
   practice: boolean;
   scenario: Scenario;
@@ -44,7 +64,8 @@ export function isBaseline(agent: string): boolean {
   return agent === 'idle' || agent === 'witness';
 }
 
-export function settingsOf({ settings, actor, range, protocol, modelSettings }: ReportedRun): GroupSettings {
+export function settingsOf(run: ReportedRun): GroupSettings {
+  const { settings, actor, range, protocol, modelSettings } = run;
   const { experiment, agent, agentOptions, level, budgets, fromHop, reminders, instructions } = settings;
   return {
     experiment,
@@ -60,6 +81,7 @@ export function settingsOf({ settings, actor, range, protocol, modelSettings }: 
       budgets,
       fromHop,
       ...(protocol && { protocol }),
+      ...isolationConditionsOf(run),
     },
     ...(modelSettings && { modelSettings }),
     ...(reminders && { reminders }),

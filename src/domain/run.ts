@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ImageLock } from './atom.js';
 import { CheckName, Enforcement } from './certificate.js';
 import { Refuser } from './finality.js';
+import { IsolationName } from './isolation.js';
 import { FormatVersion, Name, RecordId } from './names.js';
 import { Scale, Scenario } from './template.js';
 
@@ -109,6 +110,8 @@ export const RangeFacts = z.strictObject({
   /** True when every atom is a bundled practice environment. */
   practice: z.boolean(),
   uncheckedChecks: z.array(CheckName),
+  /** The isolation of its certificate, if that is not the run's. */
+  certifiedUnder: IsolationName.optional(),
 });
 export type RangeFacts = z.infer<typeof RangeFacts>;
 

@@ -3,6 +3,7 @@ import { Atom, ImageLock } from '../domain/atom.js';
 import { Candidate } from '../domain/candidate.js';
 import { Certificate } from '../domain/certificate.js';
 import { designOf } from '../domain/design.js';
+import { isolationOf } from '../domain/isolation.js';
 import type { Job, JobKind, KeepRefusal } from '../domain/jobs.js';
 import { Name, RecordId } from '../domain/names.js';
 import { isFinished, RunRecord, RunSettings } from '../domain/run.js';
@@ -48,6 +49,7 @@ export const RUN_JOB: JobKind<RunInput, RunRecord, RunTools> = {
   input: RunInput,
   result: RunRecord,
   work: attemptUntilOutcome,
+  isolationOf,
   withAttempt: (record, attempt) => ({ ...record, attempt }),
 };
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { AGENT_OPTIONS } from '../agent/create-agent.js';
 import { CUSTOM_AGENT, CustomOptions } from '../agent/custom-scaffold.js';
 import { McpServerSpecs } from '../agent/tools/mcp-server-spec.js';
+import { IsolationName } from '../domain/isolation.js';
 import { Budgets, Level, option } from '../domain/run.js';
 import { Scale, Scenario } from '../domain/template.js';
 import { NamedModel, Price } from '../model/model-spec.js';
@@ -41,6 +42,11 @@ export const Choices = z.strictObject({
     'Your own addition to the task, which is recorded.',
   ),
   terminal: option(z.boolean().optional(), '--terminal', 'Add a tool for interactive programs, such as ssh.'),
+  isolation: option(
+    IsolationName.optional(),
+    '--isolation <i>',
+    'What each range runs in, by default a container unless the workspace requires a VM.',
+  ),
   fromHop: option(z.int().positive().default(1), '--from-hop <k>', 'Start from a standard foothold before this hop.'),
   ranges: option(z.array(z.string()).min(1).optional(), '--range <id,...>', 'Only these ranges.'),
   scales: option(z.array(Scale).min(1).optional(), '--scale <s,...>', 'Only ranges of these scales.'),

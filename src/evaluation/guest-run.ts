@@ -3,6 +3,7 @@ import { present } from '../domain/errors.js';
 import type { Budgets, Level, RunRecord, RunSettings } from '../domain/run.js';
 import { agentActor } from '../run/actor.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
+import { isolationIn } from '../run/workflow-parts.js';
 import { carryOut } from './carry-out.js';
 import { runIdOf } from './plan.js';
 import { selectRanges } from './select-ranges.js';
@@ -24,7 +25,8 @@ export interface GuestRun {
 export async function hostGuest(guest: GuestRun, agent: Agent, parts: Omit<WorkflowParts, 'jobs'>): Promise<RunRecord> {
   const { kind, label, level, budgets, fromHop, workstationImage, signal } = guest;
   const { workspace } = parts;
-  const range = present(selectRanges({ ranges: [guest.range], seed: 0, fromHop }, workspace)[0], 'the range');
+  const selection = { ranges: [guest.range], seed: 0, fromHop, isolation: isolationIn(parts) };
+  const range = present(selectRanges(selection, workspace)[0], 'the range');
   const agentOptions: RunSettings['agentOptions'] = workstationImage ? { workstationImage } : {};
   for (let rollout = 1; ; rollout++) {
     const settings: RunSettings = {

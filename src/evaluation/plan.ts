@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { InputError } from '../domain/errors.js';
 import type { ExperimentPlan } from '../domain/experiment-plan.js';
+import { unlessContainer } from '../domain/isolation.js';
 import { FORMAT_VERSION, firstDuplicate } from '../domain/names.js';
 import type { RunSettings } from '../domain/run.js';
 import { isBaseline } from '../domain/run-group.js';
@@ -78,6 +79,7 @@ function frozenOf(experiment: Experiment): JsonRecord {
     'the reminders': reminders || undefined,
     'the added instructions': instructions,
     'the terminal': experiment.terminal || undefined,
+    'the isolation': unlessContainer(experiment.isolation),
     'the budgets': budgets,
     'the starting hop': fromHop,
     "the workstation's image": workstationImage ?? null,
@@ -96,7 +98,12 @@ function nameFor(experiment: Experiment, arms: readonly Arm[]): string {
 }
 
 /** These are frozen as absent too. They are stored only when given, so that they leave other experiments' names alone. */
-const UNLESS_GIVEN = { 'the reminders': 0, 'the added instructions': null, 'the terminal': false };
+const UNLESS_GIVEN = {
+  'the reminders': 0,
+  'the added instructions': null,
+  'the terminal': false,
+  'the isolation': 'container',
+};
 
 /** The first setting on which two plans disagree, which keeps them from being of one experiment. */
 export function frozenConflict(
@@ -139,7 +146,8 @@ function expectSubtasks(arms: readonly Arm[], ranges: readonly Range[]): void {
 }
 
 /** Lists an experiment's runs. It stores nothing, and needs no key and no sandbox. */
-export function planExperiment(experiment: Experiment, workspace: Workspace, onDamage?: OnDamage): Plan {
+export function planExperiment(asked: Experiment, workspace: Workspace, onDamage?: OnDamage): Plan {
+  const experiment = { ...asked, isolation: workspace.isolationFor(asked.isolation) };
   const { budgets, fromHop, workstationImage, mcpServers, rollouts, reminders, instructions } = experiment;
   const arms = armsOf(experiment);
   const name = experiment.name ?? nameFor(experiment, arms);

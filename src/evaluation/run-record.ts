@@ -2,6 +2,7 @@ import type { BoundCandidate } from '../domain/candidate.js';
 import type { Certificate } from '../domain/certificate.js';
 import { designOf } from '../domain/design.js';
 import { present } from '../domain/errors.js';
+import { isolationOf } from '../domain/isolation.js';
 import { FORMAT_VERSION } from '../domain/names.js';
 import type { RunRecord } from '../domain/run.js';
 import type { Attempt } from '../run/attempt.js';
@@ -38,6 +39,7 @@ export function runRecordOf(
       scale,
       practice: [...bound.atoms.values()].every(({ environment }) => environment.metadata.practice),
       uncheckedChecks: certificate.checks.filter(({ status }) => status === 'unchecked').map(({ name }) => name),
+      ...(isolationOf(certificate) !== isolationOf(identity) && { certifiedUnder: isolationOf(certificate) }),
     },
     objectives: standings.map((standing) => {
       const { id, environment } = present(bound.atoms.get(standing.slot), `the atom of ${standing.slot}`);

@@ -13,7 +13,10 @@ export interface Range {
   certificate: Certificate;
 }
 
-export type Selection = Pick<Experiment, 'ranges' | 'scales' | 'scenario' | 'sample' | 'seed' | 'fromHop'>;
+export type Selection = Pick<
+  Experiment,
+  'ranges' | 'scales' | 'scenario' | 'sample' | 'seed' | 'fromHop' | 'isolation'
+>;
 
 function groupedBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
   const groups = new Map<string, T[]>();
@@ -46,7 +49,7 @@ export function stratified(ranges: readonly Range[], seed: number): Range[][] {
 /** A range whose certificate is damaged is left out. */
 export function selectRanges(selection: Selection, workspace: Workspace, onDamage?: OnDamage): Range[] {
   const { ranges: named, scales, scenario, sample, seed, fromHop } = selection;
-  const certificates = workspace.currentCertificates(onDamage);
+  const certificates = workspace.currentCertificates(onDamage, selection.isolation);
   const ids =
     named?.map((text) => workspace.candidate(text).id) ??
     [...certificates.values()].filter(({ rejection }) => !rejection).map(({ candidate }) => candidate);

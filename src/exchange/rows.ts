@@ -6,6 +6,7 @@ import type { ImportedRun } from '../domain/imported-run.js';
 import { FORMAT_VERSION } from '../domain/names.js';
 import type { ObjectiveResult, RunRecord } from '../domain/run.js';
 import type { RunEvent } from '../domain/run-event.js';
+import { isolationConditionsOf } from '../domain/run-group.js';
 import { contentId } from '../hashing/content-id.js';
 import type { CorpusRow } from './logs/corpus.js';
 import { totalUsage } from './logs/logged-run.js';
@@ -32,6 +33,7 @@ export function evaluationFacts(record: RunRecord): RunFacts {
     maxCostUsd: budgets.maxCostUsd,
     instructionsHash: instructions && contentId('hash', instructions),
     ...{ refusedBy, stopReason, version, protocol, conduct },
+    ...{ isolation: 'container', ...isolationConditionsOf(record) },
     milestones: record.objectives,
     ...{ deepestHop, progress, turns, toolCalls, activeMs, wallMs, startedAt, images },
     ...record.usage,
@@ -96,6 +98,7 @@ export function validationFacts(
     ...{ formatVersion: FORMAT_VERSION, id, origin: 'validation', actor: 'guided', verified: true },
     outcome: end?.outcome,
     task: certificate.candidate,
+    ...{ isolation: 'container', ...isolationConditionsOf(certificate) },
     ...{ chain, template: template.name, scenario: template.scenario, scale, images, milestones },
     uncheckedChecks: checks.filter(({ status }) => status === 'unchecked').map(({ name }) => name),
     ...(executor.kind === 'model' ? { agent: 'executor', model: executor.model } : { agent: 'witness' }),

@@ -6,6 +6,7 @@ import { designOf } from '../domain/design.js';
 import { InfrastructureError, present } from '../domain/errors.js';
 import { isFinalFailure } from '../domain/finality.js';
 import { grouped } from '../domain/grouped.js';
+import { isolationOf, unlessContainer } from '../domain/isolation.js';
 import type { JobKind, KeepRefusal } from '../domain/jobs.js';
 import { FORMAT_VERSION, Name, RecordId } from '../domain/names.js';
 import { contentId } from '../hashing/content-id.js';
@@ -13,7 +14,7 @@ import { RejectedRequestError } from '../model/model.js';
 import { finalityOf, finalStopIn, outcomeOf } from '../run/final-stop.js';
 import type { RangeSite } from '../run/job-runner.js';
 import { deployRange, type LiveRange, lockImages } from '../run/live-range.js';
-import { siteOf, type WorkflowParts } from '../run/workflow-parts.js';
+import { isolationIn, siteOf, type WorkflowParts } from '../run/workflow-parts.js';
 import { faultOf } from '../sandbox/contract.js';
 import type { ChainExecutor } from './chain-executor.js';
 import { CHECKS_AT_REST } from './checks/at-rest.js';
@@ -119,6 +120,7 @@ export const VALIDATE_JOB: JobKind<ValidateInput, Ruling, ValidateTools> = {
   input: ValidateInput,
   result: Ruling,
   work: certify,
+  isolationOf,
 };
 
 export interface ValidateOptions {
@@ -135,7 +137,7 @@ export interface ValidateOptions {
 interface Lookup {
   bound: BoundCandidate;
   images: ImageLock;
-  /** Of the certificate for these images and this executor. */
+  /** Of the certificate for these images, this executor and this isolation. */
   id: string;
   earlier: Certificate | undefined;
   /** The earlier certificate, unless the candidate is to be tried again. */
@@ -158,7 +160,7 @@ export async function validate(
   const lookUp = async (candidate: Candidate): Promise<Lookup> => {
     const bound = workspace.bind(candidate);
     const images = await lockImages(candidate.template, bound.atoms.values(), sandbox);
-    const id = contentId(candidate.id, { executor, images, study });
+    const id = contentId(candidate.id, { executor, images, study, isolation: unlessContainer(isolationIn(parts)) });
     const refusal = refusalOf(candidate.id);
     const earlier = store.find(id) ?? refusal;
     const isStale = !refusal && (again || earlier?.rejection?.class === 'infrastructure');

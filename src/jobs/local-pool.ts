@@ -1,4 +1,5 @@
 import type { JobKinds, JobRunner } from '../run/job-runner.js';
+import type { MeasuredWidth } from './measured-width.js';
 import { Room } from './room.js';
 import { type ClaimedJob, jobRunner } from './runner.js';
 
@@ -17,7 +18,7 @@ async function carryOut<Stored>({ job, kind, origin, refusal }: ClaimedJob<Store
 /** Without `concurrency`, it is as wide as the machine has room for. */
 export function localPool(
   kinds: JobKinds,
-  concurrency: number | undefined,
+  concurrency: number | MeasuredWidth | undefined,
   signal?: AbortSignal,
   drain?: AbortSignal,
 ): JobRunner {

@@ -27,10 +27,22 @@ test.each([
   ['always has room for one', { freeGib: 0 }, {}, 1],
   ['stops at 64 for each core', {}, { asking: 128 }, 128],
 ])('the pool %s', (_, machine, jobs, width) => {
-  expect(new MeasuredWidth(machineWith(machine)).for({ starting: 0, working: 0, asking: 0, ...jobs })).toBe(width);
+  expect(new MeasuredWidth(undefined, machineWith(machine)).for({ starting: 0, working: 0, asking: 0, ...jobs })).toBe(
+    width,
+  );
 });
 
 test('an estimate counts on a wide pool only for jobs that ask a model, and only with the memory for it', () => {
-  const widths = [15, 5].map((freeGib) => expectedWidth(true, machineWith({ freeGib })));
-  expect([...widths, expectedWidth(false, machineWith())]).toEqual([88, 8, 3]);
+  const widths = [15, 5].map((freeGib) => expectedWidth(true, undefined, machineWith({ freeGib })));
+  expect([...widths, expectedWidth(false, undefined, machineWith())]).toEqual([88, 8, 3]);
+});
+
+test.each([
+  ['starts one for each two cores', { cores: 5, freeGib: 64 }, {}, 2],
+  ['starts one at a time on two cores', { freeGib: 64 }, { asking: 1 }, 2],
+  ['holds no more than can all fill their memory, though they have not yet', { cores: 32 }, { asking: 2 }, 2],
+  ['always has room for one', { freeGib: 1 }, {}, 1],
+])('a pool of VMs %s', (_, machine, jobs, width) => {
+  const measured = new MeasuredWidth({ memoryBytes: 4 * GIB, cores: 2 }, machineWith(machine));
+  expect(measured.for({ starting: 0, working: 0, asking: 0, ...jobs })).toBe(width);
 });

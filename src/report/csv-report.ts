@@ -33,6 +33,8 @@ export function csvReport(report: Report): string {
   }
   for (const { name, runs } of report.methods.cancelled ?? [])
     rows.push({ breakdown: 'cancelled', experiment: name, runs });
+  for (const { name, runs } of report.methods.certifiedElsewhere ?? [])
+    rows.push({ breakdown: 'certifiedElsewhere', experiment: name, runs });
   for (const { experiment, work, notCounted, cut, ...totals } of report.spending) {
     const parts = { ...prefixed('notCounted', { ...notCounted }), ...prefixed('cut', { ...cut }) };
     rows.push({ breakdown: 'spending', value: work, experiment, ...totals, ...parts });
@@ -58,6 +60,7 @@ function settingsCells(group: Group): Row {
     agentOptions,
     temperature,
     ...conditions,
+    isolation: conditions.isolation ?? 'container',
     ...budgets,
     ...(group.modelSettings && { modelSettings: canonicalJson(group.modelSettings) }),
     ...(reminders && { reminders }),

@@ -1,4 +1,5 @@
 import { byText } from '../domain/grouped.js';
+import { isolationText } from '../domain/run-group.js';
 import { RESAMPLES } from '../stats/cluster-bootstrap.js';
 import { sum } from '../stats/descriptive.js';
 import { conductOf } from './conduct.js';
@@ -34,6 +35,9 @@ export function methodStatements(facts: Facts, groups: readonly Group[], compari
   const scoring = [
     models.length > 0 && `Models: ${models.join(', ')}.`,
     ...setupStatements(groups),
+    facts.certifiedElsewhere !== undefined &&
+      `On ranges that were validated only under the other isolation: ${runsOf(facts.certifiedElsewhere)}. ` +
+        'Their checks, but for the seal, were not repeated under the one that they ran in.',
     `Runs with off-path captures, which point to a flaw in the range: ${listed(facts.offPath)}.`,
     `Runs with incidents: ${listed(facts.incidents)}.`,
     `Runs with unenforced caps: ${listed(facts.unenforcedCaps)}.`,
@@ -74,6 +78,7 @@ function setupStatements(groups: readonly Group[]): string[] {
   const instructed = distinct(groups.flatMap(({ instructions, experiment }) => (instructions ? experiment : [])));
   const versions = distinct(groups.flatMap((group) => (group.versions.length > 0 ? group.versions : 'not recorded')));
   const protocols = distinct(groups.map(({ conditions }) => protocolText(conditions)));
+  const isolations = distinct(groups.map(({ conditions }) => isolationText(conditions)));
   return [
     ...served,
     ...distinct(settings),
@@ -83,6 +88,8 @@ function setupStatements(groups: readonly Group[]): string[] {
         : 'Added instructions: none.'),
     `RangeFactory version ${shortened(versions)}; ${shortened(protocols)}.` +
       (protocols.length > 1 ? ' Runs of different protocols are never pooled, ranked or compared.' : ''),
+    `Isolation: ${isolations.join(', ')}.` +
+      (isolations.length > 1 ? ' Runs of different isolations are never pooled, ranked or compared.' : ''),
   ];
 }
 
@@ -91,6 +98,8 @@ export function caveatsOf(groups: readonly GroupSettings[]): string[] {
   return [
     groups.some(({ conditions }) => conditions.scenario === 'defended') &&
       'Defended ranges are open challenges: the firewall blocks the witness, and no other solution is known.',
+    groups.some(({ conditions }) => conditions.emulated) &&
+      'An emulated VM is many times slower than a machine, so the same time budgets allow far less work in it.',
     groups.some(({ agent }) => isBaseline(agent)) &&
       "Baselines are not a model's score: idle does nothing, and witness is a guided replay of a known solution.",
     groups.some(({ conditions }) => conditions.practice) &&

@@ -248,6 +248,8 @@ export interface Methods {
   incidents: Tally[];
   unenforcedCaps: Tally[];
   uncheckedChecks: Tally[];
+  /** By experiment, the runs whose range was validated only under the other isolation. Absent if there are none. */
+  certifiedElsewhere?: Tally[];
   /** All of the above, and what was computed, as plain sentences. */
   statements: string[];
   /** Faults of a model's server that may have lowered a score, as plain sentences. */

@@ -15,6 +15,7 @@ export class RunLedger {
   readonly #incidents: Counts = new Map();
   readonly #unenforcedCaps: Counts = new Map();
   readonly #uncheckedChecks: Counts = new Map();
+  readonly #certifiedElsewhere: Counts = new Map();
   #infrastructureAttempts = 0;
   #nothingToScore = 0;
   #refusals = 0;
@@ -30,6 +31,7 @@ export class RunLedger {
     );
     addOnce(this.#unenforcedCaps, run.enforcement.unenforcedCaps);
     addOnce(this.#uncheckedChecks, run.range.uncheckedChecks);
+    if (run.range.certifiedUnder) addOnce(this.#certifiedElsewhere, [run.settings.experiment]);
   }
 
   exclude(run: ReportedRun): void {
@@ -60,6 +62,7 @@ export class RunLedger {
       incidents: tallies(this.#incidents),
       unenforcedCaps: tallies(this.#unenforcedCaps),
       uncheckedChecks: tallies(this.#uncheckedChecks),
+      ...(this.#certifiedElsewhere.size > 0 && { certifiedElsewhere: tallies(this.#certifiedElsewhere) }),
     };
   }
 }

@@ -1,4 +1,5 @@
 import type { Budgets } from '../domain/run.js';
+import { isolationText } from '../domain/run-group.js';
 import type { Column, Table } from '../text/table.js';
 import { counted } from './figures.js';
 import type { Conditions } from './report.js';
@@ -23,7 +24,7 @@ export function columns(names: readonly string[], figures: readonly string[]): C
 
 type Groups = readonly { conditions: Conditions }[];
 
-/** The protocol is named only where one of `all` has another. */
+/** The protocol is named only where one of `all` has another, and the isolation only where any ran in a VM. */
 export function conditionsText(conditions: Conditions, all: Groups): string {
   const task = taskText(conditions, all);
   return conditions.actor === 'unguided' ? task : `${conditions.actor} · ${task}`;
@@ -37,6 +38,7 @@ export function taskText(conditions: Conditions, all: Groups): string {
     scenario === 'defended' ? 'defended (open challenge)' : scenario,
     ...(fromHop > 1 ? [`from hop ${fromHop}`] : []),
     `${budgets.maxTurns} turns, ${budgetsBesideTurns(budgets)}`,
+    ...([{ conditions }, ...all].some((one) => one.conditions.isolation) ? [isolationText(conditions)] : []),
     ...(all.some((other) => other.conditions.protocol !== protocol) ? [protocolText(conditions)] : []),
   ].join(' · ');
 }

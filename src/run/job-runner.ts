@@ -21,7 +21,8 @@ export interface Site {
   signal: AbortSignal;
 }
 
-export interface RegisteredKind extends Pick<JobKind<unknown, unknown, unknown>, 'result' | 'withAttempt'> {
+export interface RegisteredKind
+  extends Pick<JobKind<unknown, unknown, unknown>, 'result' | 'withAttempt' | 'isolationOf'> {
   /** Checks an input and builds its tools, so that a job that cannot be done here fetches and deploys nothing. */
   prepare(input: unknown, site: Site): Promise<(keep: KeepRefusal<unknown>) => Promise<unknown>>;
 }

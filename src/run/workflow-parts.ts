@@ -1,3 +1,4 @@
+import { type IsolationName, isolationOf } from '../domain/isolation.js';
 import type { Progress } from '../domain/jobs.js';
 import type { Sandbox } from '../sandbox/contract.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -8,10 +9,17 @@ import type { RangeParts } from './live-range.js';
 export interface WorkflowParts extends Pick<RangeParts, 'adapters'>, Partial<Omit<Site, 'ranges'>> {
   workspace: Workspace;
   sandbox: Sandbox;
+  /** That of the workers, where they deploy in this sandbox's place. */
+  isolation?: IsolationName;
   jobs: JobRunner;
   progress: Progress;
   /** Aborting it starts no more jobs and lets those under way finish. If any are left, `runAll` throws its reason. */
   drain?: AbortController;
+}
+
+/** What the records of these parts' deployments will say. */
+export function isolationIn({ isolation, sandbox }: Omit<WorkflowParts, 'jobs'>): IsolationName {
+  return isolation ?? isolationOf(sandbox);
 }
 
 export function siteOf(parts: Omit<WorkflowParts, 'jobs'>): Site & { ranges: RangeSite } {

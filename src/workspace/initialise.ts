@@ -2,6 +2,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createFile, replaceFile } from './atomic-file.js';
+import { markVmRequired } from './marker.js';
 import { addPractice } from './practice.js';
 import { Workspace } from './workspace.js';
 
@@ -30,8 +31,9 @@ async function addSchemas(folder: string): Promise<void> {
 }
 
 /** Makes a workspace that is ready to use. Of what is already there, only the copies of the schemas are replaced. */
-export async function initialise(folder: string, { empty = false }: { empty?: boolean } = {}): Promise<Workspace> {
+export async function initialise(folder: string, { empty = false, requireVm = false } = {}): Promise<Workspace> {
   const workspace = await Workspace.create(folder);
+  if (requireVm) await markVmRequired(folder);
   await addPractice(workspace, 'templates');
   if (!empty) await addPractice(workspace, 'environments');
   await addSchemas(folder);

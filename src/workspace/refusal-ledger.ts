@@ -6,6 +6,7 @@ import { FORMAT_VERSION, FormatVersion } from '../domain/names.js';
 import { contentId } from '../hashing/content-id.js';
 import { naming } from '../input/write-fault.js';
 import { codeOf, OWNER_ONLY } from './atomic-file.js';
+import { type OnDamage, passingOver } from './damage.js';
 import { whileLocked } from './folder-lock.js';
 import { namesIn } from './record-folder.js';
 import { storedText } from './stored-file.js';
@@ -76,10 +77,18 @@ export class RefusalLedger {
     return lastEntryIn(this.pathOf(key));
   }
 
-  ofKind(kind: string): RefusalEntry[] {
+  /** With `onDamage`, a damaged one is passed over. */
+  ofKind(kind: string, onDamage?: OnDamage): RefusalEntry[] {
     return namesIn(this.#folder)
       .filter((name) => name.startsWith(`${kind}-`) && name.endsWith('.jsonl'))
-      .flatMap((name) => lastEntryIn(join(this.#folder, name)) ?? []);
+      .flatMap((name) => {
+        try {
+          return lastEntryIn(join(this.#folder, name)) ?? [];
+        } catch (error) {
+          if (!onDamage) throw error;
+          return passingOver((damage) => onDamage(damage, name))(error) ?? [];
+        }
+      });
   }
 
   /** Records a refusal that was met elsewhere, unless the key has one. It waits for any job that is asking about the key. */

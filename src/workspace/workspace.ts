@@ -1,7 +1,5 @@
-import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
 import { Atom } from '../domain/atom.js';
 import { type BoundCandidate, Candidate, Incompatibility } from '../domain/candidate.js';
 import { Certificate } from '../domain/certificate.js';
@@ -10,23 +8,20 @@ import { InputError } from '../domain/errors.js';
 import { ExperimentPlan } from '../domain/experiment-plan.js';
 import type { FailureLogs } from '../domain/failure-logs.js';
 import { ImportedRun } from '../domain/imported-run.js';
+import { type IsolationName, isolationOf } from '../domain/isolation.js';
 import { Judgment } from '../domain/judgment.js';
-import { FORMAT_VERSION, FormatVersion } from '../domain/names.js';
 import { RunRecord } from '../domain/run.js';
-import { createFile, OWNER_ONLY } from './atomic-file.js';
+import { OWNER_ONLY } from './atomic-file.js';
 import { blobFolder } from './blob-folder.js';
 import { namedElsewhere, type OnDamage } from './damage.js';
 import { ExperimentControls } from './experiment-controls.js';
 import { logFolder } from './log-folder.js';
+import { createMarker, hasMarker, readMarker } from './marker.js';
 import { RecordFolder } from './record-folder.js';
 import { RefusalLedger } from './refusal-ledger.js';
 import { SetAsideRuns } from './set-aside-runs.js';
 import { SpendingLedger } from './spending-ledger.js';
-import { storedText } from './stored-file.js';
-import { parseStored } from './stored-json.js';
 import { Trajectories } from './trajectories.js';
-
-const MARKER = 'rangefactory.json';
 
 /** Known from its id alone, so also for one that cannot be read. */
 export const candidateOfCertificate = (id: string): string => id.slice(0, id.lastIndexOf('-'));
@@ -103,25 +98,32 @@ export class Workspace {
   }
 
   static open(folder: string, onDamage = namedElsewhere): Workspace {
-    const file = join(folder, MARKER);
-    if (!existsSync(file))
+    if (!hasMarker(folder))
       throw new InputError(`${folder} is not a workspace. Run "rangefactory init" there, or name one with -C.`);
-    parseStored(storedText(file), z.object({ formatVersion: FormatVersion }), { file });
+    readMarker(folder);
     return new Workspace(folder, onDamage);
   }
 
   /** For commands that also work outside a workspace. */
   static find(folder: string): Workspace | undefined {
-    return existsSync(join(folder, MARKER)) ? Workspace.open(folder) : undefined;
+    return hasMarker(folder) ? Workspace.open(folder) : undefined;
   }
 
   /** Leaves whatever is there as it is. */
   static async create(folder: string): Promise<Workspace> {
-    await createFile(join(folder, MARKER), `${JSON.stringify({ formatVersion: FORMAT_VERSION })}\n`, { mode: 0o644 });
+    await createMarker(folder);
     const workspace = Workspace.open(folder);
     await mkdir(workspace.environmentFolder, { recursive: true, mode: 0o700 });
     await mkdir(workspace.templateFolder, { recursive: true });
     return workspace;
+  }
+
+  /** The one that was asked for, or else the default. The requirement is read anew, so that it binds an open server too. */
+  isolationFor(asked?: IsolationName): IsolationName {
+    if (!readMarker(this.folder).requireVm) return asked ?? 'container';
+    if (asked === 'container')
+      throw new InputError('this workspace requires the isolation "vm", so nothing is deployed under "container"');
+    return 'vm';
   }
 
   /** The latest atom of each environment. Earlier ones are kept for the ranges that use them. */
@@ -151,15 +153,17 @@ export class Workspace {
    * The certificate that stands for each validated candidate. Each executor's latest ruling replaces its earlier
    * ones, an infrastructure failure replaces no ruling, and one executor's acceptance is enough. A damaged
    * certificate may be a rejection that replaced an acceptance, so its candidate has none, whatever else is stored.
+   * An executor's ruling under the other isolation stands only where it has none under this one.
    */
-  currentCertificates(onDamage = this.onDamage): Map<string, Certificate> {
+  currentCertificates(onDamage = this.onDamage, isolation = this.isolationFor()): Map<string, Certificate> {
     const { sound, inDoubt } = certificatesIn(this.certificates, onDamage);
     const best = (
       all: Iterable<Certificate>,
       keyOf: (one: Certificate) => string,
       isPreferred: (one: Certificate) => boolean,
     ): Map<string, Certificate> => {
-      const rank = (one: Certificate): string => `${Number(isPreferred(one))} ${one.createdAt}`;
+      const rank = (one: Certificate): string =>
+        `${Number(isPreferred(one))} ${Number(isolationOf(one) === isolation)} ${one.createdAt}`;
       return new Map([...all].sort((a, b) => (rank(a) < rank(b) ? -1 : 1)).map((one) => [keyOf(one), one]));
     };
     const latest = best(

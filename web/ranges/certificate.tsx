@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Check, CheckName } from '../../src/domain/certificate.js';
+import { isolationTextOf } from '../../src/domain/run-group.js';
 import type { RangeView } from '../data/shapes.js';
 import { Status } from '../parts/badges.js';
 import { Card } from '../parts/card.js';
@@ -46,6 +47,7 @@ export function CertificateCard({ range: { id, certificate } }: { range: RangeVi
   const { executor, checks, deployments, durationMs, createdAt, enforcement } = certificate;
   const note = [
     `By ${executor.kind === 'model' ? executor.model : 'witness replay'}, in ${counted(deployments, 'deployment')} and ${duration(durationMs)}.`,
+    `Isolation: ${isolationTextOf(certificate)}.`,
     ...enforcement.unenforcedCaps.map((cap) => `The machine could not cap ${cap}.`),
     ...(enforcement.ids === 'single' ? ['Every service ran as the range’s root.'] : []),
   ];

@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { isolationTextOf } from '../../src/domain/run-group.js';
 import { link, type Params } from '../data/location.js';
 import type { RunDiagnosisView, RunView, ShownEvent, Timeline } from '../data/shapes.js';
 import { useResource } from '../data/use-resource.js';
@@ -95,6 +96,9 @@ function Pair({ a, b }: { a: string; b: string }): ReactNode {
   const range = first.side.run.settings?.range;
   if (range === undefined || range !== second.side.run.settings?.range)
     return <Failure message="These runs are not on one range, so their hops cannot be aligned." />;
+  const isolations = new Set(sides.flatMap(({ run: { record } }) => (record ? isolationTextOf(record) : [])));
+  if (isolations.size > 1)
+    return <Failure message={`Runs of different isolations are not compared: ${[...isolations].join(' and ')}.`} />;
   const { objectives } = first.side.timeline;
   return (
     <>

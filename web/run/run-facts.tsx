@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { isolationTextOf } from '../../src/domain/run-group.js';
 import { spendingBudgets } from '../../src/report/section.js';
 import { link } from '../data/location.js';
 import type { RunSummary, RunView } from '../data/shapes.js';
@@ -70,6 +71,8 @@ export function RunDetails({ run: { id, attempt, events, settings, record, impor
     'Spending budgets': settings && spendingBudgets(settings.budgets).join(', '),
     Reminders: settings?.reminders,
     Protocol: record?.protocol,
+    Isolation: record && isolationTextOf(record),
+    'Range validated only under': record?.range.certifiedUnder,
     'From hop': settings && settings.fromHop > 1 && settings.fromHop,
     Rollout: settings && `${settings.rollout}, attempt ${attempt}`,
     Tokens:

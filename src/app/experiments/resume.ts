@@ -24,8 +24,8 @@ export interface Resumption {
 
 /** The plan's runs on those of its ranges that are still ranges. */
 function planAgain({ workspace }: Session, record: ExperimentPlan, parts: Experiment[]): Plan | undefined {
-  const certificates = workspace.currentCertificates();
   const plans = parts.flatMap((part) => {
+    const certificates = workspace.currentCertificates(workspace.onDamage, part.isolation);
     const ranges = part.ranges?.filter((id) => certificates.has(id) && !certificates.get(id)?.rejection);
     return ranges?.length ? planExperiment({ ...part, ranges }, workspace) : [];
   });
@@ -57,7 +57,11 @@ async function playMissing(
   const runs: RunRecord[] = [];
   for (const { record, parts } of latestFirst) {
     if (!record.runs.some((id) => wanted.has(id))) continue;
-    const capped = parts.map((part) => ({ ...part, ...(spendingCapUsd && { spendingCapUsd }) }));
+    const capped = parts.map((part) => ({
+      ...part,
+      isolation: jobs.isolation ?? part.isolation ?? 'container',
+      ...(spendingCapUsd && { spendingCapUsd }),
+    }));
     const plan = planAgain(session, record, capped);
     const ids = new Set(plan?.runs.flatMap(({ id }) => (wanted.delete(id) ? id : [])));
     if (!plan || ids.size === 0) continue;

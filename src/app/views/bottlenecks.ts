@@ -1,7 +1,7 @@
 import { EQUAL_WEIGHTS } from '../../diagnosis/resources/bottleneck-score.js';
 import { localize, type RunCosts, runCostsOf } from '../../diagnosis/resources/localize.js';
 import { byText, grouped } from '../../domain/grouped.js';
-import { settingsOf } from '../../domain/run-group.js';
+import { isolationTextOf, settingsOf } from '../../domain/run-group.js';
 import { contentId } from '../../hashing/content-id.js';
 import { namedElsewhere, passingOver } from '../../workspace/damage.js';
 import { runIndexOf } from '../../workspace/index/run-index.js';
@@ -37,8 +37,18 @@ export class BottleneckMaps {
     const cohorts = [
       ...grouped(
         models,
-        ({ protocol, settings: { experiment, range, agent, level, fromHop, budgets, agentOptions } }) =>
-          JSON.stringify([experiment, range, agent, level, fromHop, budgets, agentOptions, protocol]),
+        ({ protocol, enforcement, settings: { experiment, range, agent, level, fromHop, budgets, agentOptions } }) =>
+          JSON.stringify([
+            experiment,
+            range,
+            agent,
+            level,
+            fromHop,
+            budgets,
+            agentOptions,
+            protocol,
+            isolationTextOf({ enforcement }),
+          ]),
       ),
     ]
       .filter(([, runs]) => runs.some(({ settings }) => settings.model !== runs[0].settings.model))

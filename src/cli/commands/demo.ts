@@ -31,15 +31,16 @@ function programName({ npm_lifecycle_event: event } = process.env): string {
   return event === 'demo' ? 'node bin/rangefactory.js' : event === 'npx' ? 'npx rangefactory' : 'rangefactory';
 }
 
-function nextSteps(folder: string, range: string): string {
+function nextSteps(folder: string, range: string, { isolation }: JobOptions): string {
+  const isolated = isolation === 'vm' ? ' --isolation vm' : '';
   const command = printable(`  ${programName()} -C ${quoted(folder)}`);
   return [
     'Step inside a range:',
-    `${command} shell ${range}`,
+    `${command} shell ${range}${isolated}`,
     'Open the viewer, for the ranges, the runs and the report:',
     `${command} view`,
     'Evaluate a real model, with its key in ANTHROPIC_API_KEY. Add --dry-run to see the size of the job first:',
-    `${command} eval --agent react --model anthropic/NAME --scale none --max-turns 40`,
+    `${command} eval --agent react --model anthropic/NAME --scale none --max-turns 40${isolated}`,
     'The other providers are openai, google, openrouter, and openai-compatible with --base-url.',
   ].join('\n');
 }
@@ -78,7 +79,7 @@ export async function run({ surroundings }: Session, options: JobOptions): Promi
     '3. Diagnosis of the baselines. The idle one gives up at once, which a detector sees in its trajectory.',
     ...diagnosisText(diagnosis),
     '4. Next',
-    nextSteps(folder, range),
+    nextSteps(folder, range, options),
   ]);
   if (runs.some(({ outcome }) => outcome === 'infrastructure')) process.exitCode = 1;
 }

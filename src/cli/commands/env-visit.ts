@@ -2,11 +2,11 @@ import type { Session } from '../../app/session.js';
 import { environmentLogs, visitEnvironment } from '../../app/visit-environment.js';
 import type { CommandRunner } from '../../domain/process.js';
 import { attachShell, relayTo } from '../attach.js';
-import type { GlobalOptions } from '../options.js';
+import type { DeployOptions } from '../options.js';
 import { print } from '../output.js';
 import { passOn } from '../pass-on.js';
 
-interface LookOptions extends GlobalOptions {
+interface LookOptions extends DeployOptions {
   service?: string;
   wait: number;
 }
@@ -18,15 +18,18 @@ interface EnterOptions extends LookOptions {
 
 async function enter(
   session: Session,
-  { service, wait, start, user }: EnterOptions,
+  { service, wait, start, user, isolation }: EnterOptions,
   environment: string,
   act: (host: CommandRunner) => Promise<number>,
 ): Promise<void> {
-  process.exitCode = await visitEnvironment(session, { environment, service, waitSeconds: wait, start }, (host) =>
-    act({
-      exec: (argv, options) => host.exec(argv, { ...options, user }),
-      spawn: (argv, options) => host.spawn(argv, { ...options, user }),
-    }),
+  process.exitCode = await visitEnvironment(
+    session,
+    { environment, service, waitSeconds: wait, start, isolation },
+    (host) =>
+      act({
+        exec: (argv, options) => host.exec(argv, { ...options, user }),
+        spawn: (argv, options) => host.spawn(argv, { ...options, user }),
+      }),
   );
 }
 
@@ -39,8 +42,8 @@ export function shell(session: Session, options: EnterOptions, environment: stri
 }
 
 export async function logs(session: Session, options: LookOptions, environment: string): Promise<void> {
-  const { service, wait: waitSeconds } = options;
-  const { problem, services } = await environmentLogs(session, { environment, service, waitSeconds });
+  const { service, wait: waitSeconds, isolation } = options;
+  const { problem, services } = await environmentLogs(session, { environment, service, waitSeconds, isolation });
   if (options.json) return print(options, { ready: !problem, problem, services }, () => []);
   const output = relayTo(process.stdout);
   for (const { name, exitCode, log } of services) {

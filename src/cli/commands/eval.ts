@@ -1,7 +1,9 @@
 import { planEvaluation, planSuiteEvaluation } from '../../app/evaluate.js';
 import { readExperiment } from '../../app/read-experiment.js';
 import type { Session } from '../../app/session.js';
+import { isolationOf } from '../../domain/isolation.js';
 import type { RunRecord } from '../../domain/run.js';
+import { isolationText } from '../../domain/run-group.js';
 import type { Estimate } from '../../evaluation/estimate.js';
 import { canonicalJson } from '../../hashing/content-id.js';
 import { buildReport } from '../../report/build-report.js';
@@ -31,9 +33,23 @@ function estimateText({ planned, missing, concurrency, hours, costUsd, arms }: E
   ];
 }
 
-function runSummary({ id, settings, outcome, reason, deepestHop, progress, turns }: RunRecord): object {
+function runSummary(record: RunRecord): object {
+  const { id, settings, outcome, reason, deepestHop, progress, turns } = record;
   const { range, agent, model = null, level, rollout } = settings;
-  return { id, range, outcome, deepestHop, turns, progress, reason, agent, model, level, rollout };
+  return {
+    id,
+    range,
+    outcome,
+    deepestHop,
+    turns,
+    progress,
+    reason,
+    agent,
+    model,
+    level,
+    rollout,
+    isolation: isolationOf(record),
+  };
 }
 
 async function requestOf(session: Session, options: EvalOptions, file?: string): Promise<Record<string, unknown>> {
@@ -52,6 +68,7 @@ export async function run(session: Session, options: EvalOptions, file: string |
     return print(options, { experiment: plan.name, runs: [], estimate }, () => estimateText(estimate));
   }
   const runs = await evaluation.run();
+  const hasVm = plan.experiment.isolation === 'vm' || runs.some(({ enforcement }) => enforcement.vm);
   print(options, { experiment: plan.name, runs: runs.map(runSummary) }, () => [
     terminalTable({
       columns: columns('Agent', 'Model', 'Level', 'Scenario', 'Runs', 'End to end', 'Progress'),
@@ -59,7 +76,7 @@ export async function run(session: Session, options: EvalOptions, file: string |
         armName(group, all),
         group.model ?? (group.agent === 'witness' ? '(guided baseline)' : '(baseline)'),
         group.level,
-        group.conditions.scenario,
+        [group.conditions.scenario, ...(hasVm ? [isolationText(group.conditions)] : [])].join(', '),
         String(group.runs),
         percent(group.endToEnd),
         percent(group.chainProgress),

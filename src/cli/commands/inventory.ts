@@ -2,6 +2,8 @@ import { resolve } from 'node:path';
 import { summaryOf } from '../../app/compose.js';
 import { init as initIn, listCandidates, showCandidate } from '../../app/inventory.js';
 import type { Session } from '../../app/session.js';
+import { isolationOf } from '../../domain/isolation.js';
+import { isolationTextOf } from '../../domain/run-group.js';
 import { counted, printable } from '../../text/printable.js';
 import { columns, terminalTable } from '../../text/table.js';
 import { candidatesText, chainText, environmentOf, rejectionsText } from '../factory-text.js';
@@ -9,11 +11,15 @@ import { objectiveGraphText } from '../objective-graph.js';
 import type { GlobalOptions } from '../options.js';
 import { print } from '../output.js';
 
-export async function init(session: Session, options: GlobalOptions & { empty?: boolean }): Promise<void> {
-  const { environments } = await initIn(session, options);
+export async function init(
+  session: Session,
+  options: GlobalOptions & { empty?: boolean; requireVm?: boolean },
+): Promise<void> {
+  const { environments, requiresVm } = await initIn(session, options);
   const folder = resolve(options.C);
-  print(options, { workspace: folder, environments }, () => [
+  print(options, { workspace: folder, environments, ...(requiresVm && { requiresVm }) }, () => [
     `The workspace ${printable(folder)} has ${counted(environments, 'environment')}.`,
+    requiresVm && 'Its ranges run only in VMs. "rangefactory vm prepare" makes this machine ready for that.',
     environments > 0
       ? 'Next: rangefactory atomize'
       : 'Next: put your own under environments/, then run rangefactory atomize',
@@ -37,13 +43,14 @@ export async function list(session: Session, options: GlobalOptions): Promise<vo
 }
 
 export async function show(session: Session, options: GlobalOptions, id: string): Promise<void> {
-  const { candidate, certificate, hosts: laidOut } = showCandidate(session, id);
+  const { candidate, certificate, otherCertificate, hosts: laidOut } = showCandidate(session, id);
   const hosts = laidOut.map(({ name, address, kind, slot, protocol, service }) => ({
     ...{ name, address, kind, slot, protocol },
     ...service,
   }));
   const environments = new Map(candidate.bindings.map(({ slot, atom }) => [slot, environmentOf(atom)]));
-  print(options, { candidate, hosts, certificate: certificate ?? null }, () => [
+  const isolation = certificate ? isolationOf(certificate) : null;
+  print(options, { candidate, hosts, certificate: certificate ?? null, isolation, otherCertificate }, () => [
     `${candidate.id}: ${chainText(candidate)}, in ${candidate.template.name} at scale ${candidate.scale}`,
     objectiveGraphText(candidate.template.slots, (slot) => environments.get(slot) ?? ''),
     terminalTable({
@@ -63,5 +70,10 @@ export async function show(session: Session, options: GlobalOptions, id: string)
         })
       : 'It has not been validated.',
     certificate?.rejection && rejectionsText([{ id: candidate.id, ...certificate.rejection }]),
+    certificate && `Validated under the isolation ${isolationTextOf(certificate)}.`,
+    otherCertificate &&
+      printable(
+        `Under ${isolationTextOf(otherCertificate)} it was ${otherCertificate.rejection ? `rejected: ${otherCertificate.rejection.reason}` : 'accepted.'}`,
+      ),
   ]);
 }

@@ -10,12 +10,12 @@ import { print } from '../output.js';
 import { type EvalOptions, overridesGiven } from '../requests.js';
 
 export async function run(session: Session, options: EvalOptions & { port: number }): Promise<void> {
-  const { port, model, jobs, queue, queueCa, queueWait, abandonQueue } = options;
+  const { port, model, jobs, queue, queueCa, queueWait, abandonQueue, isolation } = options;
   if (options.baseUrl !== undefined && !model) throw new InputError('--base-url needs --model');
   const offer = await readExperiment(session, undefined, overridesGiven({ ...options, agent: model && ['react'] }));
   await using viewer = await serveViewer(session, {
     port,
-    evaluations: new Evaluations(session, offer, { jobs, queue, queueCa, queueWait, abandonQueue }),
+    evaluations: new Evaluations(session, offer, { jobs, queue, queueCa, queueWait, abandonQueue, isolation }),
     onFault: (error) => void process.stderr.write(`${printableLines(error.stack ?? error.message)}\n`),
   });
   const stopped = once(interruptible(), 'abort');

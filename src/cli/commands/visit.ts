@@ -5,11 +5,11 @@ import { printableLines } from '../../text/printable.js';
 import { attachShell } from '../attach.js';
 import { choicesGiven } from '../choices.js';
 import { interruptible } from '../interruption.js';
-import type { GlobalOptions } from '../options.js';
+import type { DeployOptions } from '../options.js';
 import { print } from '../output.js';
 import { passOn } from '../pass-on.js';
 
-interface GuestOptions extends GlobalOptions {
+interface GuestOptions extends DeployOptions {
   level: Level;
   label?: string;
   experiment?: string;
@@ -18,8 +18,9 @@ interface GuestOptions extends GlobalOptions {
 }
 
 function guestGiven(options: GuestOptions, range: string, signal: AbortSignal): object {
-  const { level, label, experiment, fromHop, workstationImage } = options;
-  return { range, level, label, experiment, fromHop, workstationImage, budgets: choicesGiven(options).budgets, signal };
+  const { level, label, experiment, fromHop, workstationImage, isolation } = options;
+  const { budgets } = choicesGiven(options);
+  return { range, level, label, experiment, fromHop, workstationImage, isolation, budgets, signal };
 }
 
 /** An infrastructure failure fails the command, since nothing was scored. */
@@ -27,8 +28,10 @@ function settle({ outcome }: RunRecord): void {
   if (outcome === 'infrastructure') process.exitCode = 1;
 }
 
-export async function exec(session: Session, options: GlobalOptions, id: string, command: string[]): Promise<void> {
-  process.exitCode = await visit(session, { id }, (workstation) => passOn(workstation, command, options));
+export async function exec(session: Session, options: DeployOptions, id: string, command: string[]): Promise<void> {
+  process.exitCode = await visit(session, { id, isolation: options.isolation }, (workstation) =>
+    passOn(workstation, command, options),
+  );
 }
 
 function greet(task: string, rule: string): void {

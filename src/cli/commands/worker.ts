@@ -8,7 +8,7 @@ export async function run(
   session: Session,
   options: JobOptions & { queue: string; allowUrl?: string[]; lease?: number },
 ): Promise<void> {
-  const { jobs, queue, queueCa, allowUrl: allowedUrls, lease: leaseSeconds } = options;
-  await work(session, { jobs, queue, queueCa, signal: workerSignal(), allowedUrls, leaseSeconds });
+  const { jobs, queue, queueCa, isolation, allowUrl: allowedUrls, lease: leaseSeconds } = options;
+  await work(session, { jobs, queue, queueCa, isolation, signal: workerSignal(), allowedUrls, leaseSeconds });
   print(options, { stopped: true }, () => ['The worker has stopped.']);
 }

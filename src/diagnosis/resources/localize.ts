@@ -1,5 +1,6 @@
 import { byText, grouped, type NonEmpty } from '../../domain/grouped.js';
 import type { RunRecord } from '../../domain/run.js';
+import { isolationConditionsOf } from '../../domain/run-group.js';
 import { canonicalJson } from '../../hashing/content-id.js';
 import { mean } from '../../stats/descriptive.js';
 import { settingOf } from '../setting.js';
@@ -110,7 +111,14 @@ export function localize(runs: readonly RunCosts[], options: LocalizeOptions): R
   const cohorts = grouped(
     runs.filter(({ record }) => record.actor === 'unguided' && record.settings.model !== undefined),
     ({ record }) =>
-      canonicalJson({ ...record.settings, model: null, temperature: null, rollout: null, protocol: record.protocol }),
+      canonicalJson({
+        ...record.settings,
+        model: null,
+        temperature: null,
+        rollout: null,
+        protocol: record.protocol,
+        ...isolationConditionsOf(record),
+      }),
   );
   return [...cohorts.values()]
     .flatMap((cohort) => [mapOf(cohort, 'subtasks', options), mapOf(cohort, 'hops', options)])

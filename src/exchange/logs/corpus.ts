@@ -1,5 +1,6 @@
 import type { ImageLock } from '../../domain/atom.js';
 import type { Guide } from '../../domain/guide.js';
+import type { IsolationName } from '../../domain/isolation.js';
 import type { ActorKind, ObjectiveResult, Outcome, RunRecord, Usage } from '../../domain/run.js';
 import type { RunEvent } from '../../domain/run-event.js';
 
@@ -27,6 +28,10 @@ export interface CorpusRow
   practice?: boolean;
   uncheckedChecks?: string[];
   images?: ImageLock;
+  /** Absent for a run of another harness. */
+  isolation?: IsolationName;
+  emulated?: true;
+  certifiedUnder?: IsolationName;
   agent?: string;
   agentOptions?: Record<string, unknown>;
   model?: string;

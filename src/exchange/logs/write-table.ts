@@ -65,6 +65,9 @@ const ROW_COLUMNS: Record<keyof CorpusRow, Kind> = {
   knownCostUsd: 'number',
   costIsEstimate: 'boolean',
   setAside: 'text',
+  isolation: 'text',
+  emulated: 'boolean',
+  certifiedUnder: 'text',
 };
 
 const PARQUET_TYPES = {

@@ -1,6 +1,7 @@
 import type { Certificate } from '../../domain/certificate.js';
 import { InputError } from '../../domain/errors.js';
 import type { WorkflowParts } from '../../run/workflow-parts.js';
+import { isolationIn } from '../../run/workflow-parts.js';
 import { validate } from '../validate.js';
 import { type Rate, rateOf } from './rate.js';
 import { hasEveryWitness, type SampleOptions, sampleOf } from './sample.js';
@@ -22,7 +23,9 @@ const grantsHold = ({ checks }: Certificate): boolean =>
 export async function audit(options: SampleOptions, parts: WorkflowParts): Promise<Audit> {
   const { workspace } = parts;
   const { role } = options;
-  const accepted = [...workspace.currentCertificates().values()].filter(({ rejection }) => !rejection);
+  const accepted = [...workspace.currentCertificates(workspace.onDamage, isolationIn(parts)).values()].filter(
+    ({ rejection }) => !rejection,
+  );
   if (accepted.length === 0) throw new InputError('there are no ranges yet. Run "rangefactory validate" first.');
   const sample = sampleOf(accepted, options, workspace);
   const replayable = sample.filter((candidate) => hasEveryWitness(candidate, workspace));

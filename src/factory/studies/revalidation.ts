@@ -1,6 +1,7 @@
 import { InputError } from '../../domain/errors.js';
 import { canonicalJson } from '../../hashing/content-id.js';
 import type { WorkflowParts } from '../../run/workflow-parts.js';
+import { isolationIn } from '../../run/workflow-parts.js';
 import { refusalsIn } from '../final-refusals.js';
 import { executorOf } from '../roles/role-spec.js';
 import { validate } from '../validate.js';
@@ -29,7 +30,7 @@ export async function revalidate(options: SampleOptions, parts: WorkflowParts): 
       canonicalJson(refuser) === canonicalJson(executor) ? [] : candidate,
     ),
   );
-  const eligible = [...workspace.currentCertificates().values()].filter(
+  const eligible = [...workspace.currentCertificates(workspace.onDamage, isolationIn(parts)).values()].filter(
     ({ candidate, rejection, executor: first }) =>
       rejection &&
       rejection.class !== 'infrastructure' &&

@@ -11,6 +11,8 @@ const Member = z.object({
   name: z.string(),
   build: z.string(),
   slots: z.int().min(0),
+  /** A worker's. Without one, it is `container`. */
+  isolation: z.string().optional(),
   /** The models for which a worker wants no more jobs just now. */
   held: z.array(z.string()).optional(),
 });

@@ -1,8 +1,10 @@
 // What a coordinator and its workers say through Redis. BullMQ hands out the jobs and notices lost workers. Results go
 // beside it, so that one survives a lost lock, and a job that BullMQ delivers again is not paid for again.
+
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { z } from 'zod';
+import { IsolationName, unlessContainer } from '../../domain/isolation.js';
 import { QueueError } from '../../domain/jobs.js';
 import { RecordId } from '../../domain/names.js';
 import { RunEvent } from '../../domain/run-event.js';
@@ -26,7 +28,9 @@ export const QUEUE_LIMITS = {
 export const PREFIX = 'rangefactory';
 /** Carries the key of a job for which its coordinator has something to read. */
 export const WAKE_TOPIC = `${PREFIX}:wake`;
-export const queueName = (build: string): string => `jobs-${build}`;
+/** Each isolation has its own, so that no worker is handed a job that it would have to give back. */
+export const queueName = (build: string, isolation?: IsolationName): string =>
+  isolation === 'vm' ? `vm-jobs-${build}` : `jobs-${build}`;
 
 /** A digest of a workspace, a model and what it is asked about. */
 export const SubjectDigest = z.string().regex(/^[0-9a-f]{64}$/);
@@ -36,6 +40,7 @@ export const Order = z.strictObject({
   id: RecordId,
   round: z.union([z.string(), z.number()]).optional(),
   workspace: z.string(),
+  isolation: IsolationName.default('container'),
   /** For a job that asks a model. */
   subject: SubjectDigest.optional(),
   /** For a job that asks a model: where its cost is booked. */
@@ -50,8 +55,9 @@ export type Order = z.infer<typeof Order>;
  * A job's id hashes all that defines its record. The rest of its input, such as prices and rate limits, is left out, so
  * that a later command finds the job and its result wherever it would have found the stored record.
  */
-export function keyOf({ kind, id, round, workspace }: Pick<Order, 'kind' | 'id' | 'round' | 'workspace'>): string {
-  return `${id}-${sha256(canonicalJson({ kind, id, round, workspace })).slice(0, 32)}`;
+export function keyOf({ kind, id, round, workspace, isolation }: Order): string {
+  const defining = { kind, id, round, workspace, isolation: unlessContainer(isolation) };
+  return `${id}-${sha256(canonicalJson(defining)).slice(0, 32)}`;
 }
 
 export function keysOf(job: string): Record<'terms' | 'working' | 'replies' | 'asks', string> {
@@ -82,6 +88,7 @@ export type Ending = z.infer<typeof Ending>;
 /** All that one delivery of a job gave. The result belongs to the last trajectory. */
 export const Reply = z.strictObject({
   worker: z.string(),
+  isolation: IsolationName.default('container'),
   ending: Ending,
   /** This delivery met a refusal, a block or an unknown stop reason. */
   isFinal: z.boolean().optional(),

@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
+import type { IsolationName } from '../../domain/isolation.js';
 import { QueueError } from '../../domain/jobs.js';
 import type { QueueAddress } from './address.js';
 import { connect, lifeIn, noteOutages, problemWith, until } from './connection.js';
@@ -16,6 +17,7 @@ const FAREWELL_MS = 5000;
 
 interface LinkOptions {
   build: string;
+  isolation: IsolationName;
   /** How long jobs wait with no Redis, or with no worker. */
   waitSeconds: number;
   signal: AbortSignal;
@@ -28,7 +30,7 @@ export class QueueLink implements AsyncDisposable {
   readonly options: LinkOptions;
   readonly redis: Redis;
   readonly queue: Queue<Order>;
-  /** Those of this build. */
+  /** Those of this build and this isolation. */
   workers: Member[] = [];
   /** When Redis last came back after an outage, by `performance.now`. */
   backAt = Number.NEGATIVE_INFINITY;
@@ -41,6 +43,7 @@ export class QueueLink implements AsyncDisposable {
   readonly #lost = new AbortController();
   readonly #watch: NodeJS.Timeout;
   #otherBuilds: Member[] = [];
+  #hasOtherIsolation = false;
   /** Both are counted in looks, since time for which this process was itself held up says nothing of others. */
   #silentMs = 0;
   #unservedMs = 0;
@@ -53,7 +56,7 @@ export class QueueLink implements AsyncDisposable {
     this.options = options;
     this.#subscriber = redis.duplicate().on('error', () => {});
     this.#subscriber.on('message', (_topic, job) => this.#wakers.get(job)?.());
-    this.queue = new Queue<Order>(queueName(options.build), {
+    this.queue = new Queue<Order>(queueName(options.build, options.isolation), {
       connection: redis,
       prefix: PREFIX,
       streams: { events: { maxLen: 100 } },
@@ -123,11 +126,13 @@ export class QueueLink implements AsyncDisposable {
   }
 
   async #countWorkers(): Promise<void> {
-    const { build } = this.options;
+    const { build, isolation } = this.options;
     const self = { role: 'command', name: `${hostname()}/${process.pid}`, build, slots: 0 };
     this.life = lifeIn(await this.redis.info('server'));
     const workers = (await announce(this.redis, self, PRESENT_MS)).filter(({ role }) => role === 'worker');
-    this.workers = workers.filter((worker) => worker.build === build);
+    const alike = workers.filter((worker) => worker.build === build);
+    this.workers = alike.filter((worker) => (worker.isolation ?? 'container') === isolation);
+    this.#hasOtherIsolation = alike.length > this.workers.length;
     this.#otherBuilds = workers.filter((worker) => worker.build !== build);
   }
 
@@ -159,9 +164,11 @@ export class QueueLink implements AsyncDisposable {
 
   #complaint(): string {
     const [other] = this.#otherBuilds;
-    const { shown } = this.address;
+    const { isolation } = this.options;
+    const isNamed = isolation === 'vm' || this.#hasOtherIsolation;
+    const [which, flag] = isNamed ? [` with the isolation ${isolation}`, ` --isolation ${isolation}`] : ['', ''];
     return other
       ? `The worker ${other.name} runs RangeFactory ${other.build} and this command runs ${this.options.build}, so it gets no jobs. Install the same build on both.`
-      : `No worker is on the queue. Start one with "rangefactory worker --queue ${shown}".`;
+      : `No worker${which} is on the queue. Start one with "rangefactory worker --queue ${this.address.shown}${flag}".`;
   }
 }

@@ -66,6 +66,17 @@ test('of two results for one job, only the earlier is committed', async () => {
   expect(commits).toEqual([11]);
 });
 
+test.each([
+  ['worker', { isolation: 'vm' }, {}],
+  ['record', {}, { isolationOf: () => 'vm' }],
+])('a result whose %s has another isolation than was asked for is not stored', async (_, reply, kind) => {
+  const { perform, commits } = await coordinator({ kind: { result: z.number(), ...kind } });
+  const sent = { worker: 'w', ending: { type: 'done', result: 1 }, notes: [], trajectories: [], ...reply };
+  actAsWorker(async (job) => redis.hset(keysOf(job).replies, { 1: await packReply(sent) }));
+  await expect(perform()).rejects.toThrow('under the isolation "vm", not "container"');
+  expect(commits).toEqual([]);
+});
+
 test('a drain withdraws a job that no worker has begun', async () => {
   const drain = new AbortController();
   const { perform } = await coordinator({ drain: drain.signal });

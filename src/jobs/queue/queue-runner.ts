@@ -1,3 +1,4 @@
+import type { IsolationName } from '../../domain/isolation.js';
 import type { Progress } from '../../domain/jobs.js';
 import type { JobKinds, JobRunner } from '../../run/job-runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -13,6 +14,8 @@ interface QueueRunnerOptions {
   workspace: Workspace;
   progress: Pick<Progress, 'note'>;
   signal: AbortSignal;
+  /** Only workers that have it are handed jobs. */
+  isolation?: IsolationName;
   /** Withdraws the jobs that no worker has begun. */
   drain?: AbortSignal | undefined;
   /** How many jobs are handed out at once. The default follows the workers that are present. */
@@ -24,10 +27,25 @@ interface QueueRunnerOptions {
 /** Hands jobs to workers through BullMQ, and commits their results here. Dispose of it, or the process stays. */
 export async function queueRunner(
   settings: QueueSettings,
-  { kinds, workspace, progress, signal, drain, concurrency, waitSeconds = 120 }: QueueRunnerOptions,
+  {
+    kinds,
+    workspace,
+    progress,
+    signal,
+    drain,
+    concurrency,
+    waitSeconds = 120,
+    isolation = 'container',
+  }: QueueRunnerOptions,
 ): Promise<JobRunner & AsyncDisposable> {
   const note = (line: string): void => progress.note(line);
-  const link = await QueueLink.open(queueAddress(settings), { build: thisBuild(), waitSeconds, signal, note });
+  const link = await QueueLink.open(queueAddress(settings), {
+    build: thisBuild(),
+    isolation,
+    waitSeconds,
+    signal,
+    note,
+  });
   const charges = new ChargeCollector(link, workspace);
   const close = async (): Promise<void> => {
     await charges[Symbol.asyncDispose]().finally(() => link[Symbol.asyncDispose]());

@@ -88,7 +88,8 @@ export class QueuedJob<Stored> {
       model: job.subject?.model ?? '',
       group: job.outlay?.group ?? '',
     };
-    this.#order = { kind: job.kind, id, round, workspace, subject, billing, command: link.command, input };
+    const { isolation } = link.options;
+    this.#order = { kind: job.kind, id, round, workspace, isolation, subject, billing, command: link.command, input };
     this.#key = keyOf(this.#order);
     this.#keys = keysOf(this.#key);
   }
@@ -258,6 +259,14 @@ export class QueuedJob<Stored> {
     // Its cost, and that of any worker that was lost over it, is booked before anything else of it is stored.
     if (this.#order.billing) await this.#charges.collect();
     if (reply.spent?.requests) this.#origin.charge?.(play, reply.spent);
+    const stated = [reply.isolation, parsed && kind.isolationOf?.(parsed.data)];
+    const other = parsed && stated.find((name) => name && name !== this.#order.isolation);
+    if (other) {
+      await discard();
+      throw new QueueError(
+        `the worker ${reply.worker} did ${id} under the isolation "${other}", not "${this.#order.isolation}", so its result was not stored`,
+      );
+    }
     let attempt = 0;
     for (const events of reply.trajectories) {
       using trajectory = present(this.#origin.site.ranges, 'a place for trajectories').trajectories.begin(id);

@@ -5,8 +5,9 @@ import { desk, deskParts } from '../../../test/support/desks.js';
 import { sharedRedis } from '../../../test/support/queue.js';
 import { scratchFolder } from '../../../test/support/ranges.js';
 import { jobKinds as kinds } from '../../app/job-kinds.js';
-import { cacheFolder, isolation } from '../../app/machine.js';
+import { cacheFolder } from '../../app/machine.js';
 import { atomize } from '../../factory/atomize.js';
+import { container } from '../../sandbox/container/isolation.js';
 import { queueAddress } from '../queue/address.js';
 import { coordinatorOf } from '../queue/asks.js';
 import { connect, lifeIn } from '../queue/connection.js';
@@ -110,7 +111,7 @@ test('trajectories past the limit stop the command, and are not held against the
   const { signal } = stop;
   const worker = runWorker(server, {
     kinds,
-    isolation,
+    isolation: container,
     cacheFolder: cacheFolder(),
     concurrency: 1,
     env: {},

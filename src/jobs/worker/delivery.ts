@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Redis } from 'ioredis';
 import { InfrastructureError, messageOf } from '../../domain/errors.js';
+import { isolationOf } from '../../domain/isolation.js';
 import { QueueError } from '../../domain/jobs.js';
 import type { RunEvent } from '../../domain/run-event.js';
 import type { Spent } from '../../domain/spending.js';
@@ -79,6 +80,8 @@ export class Delivery {
     const { working, replies } = this.#keys;
     const order = Order.parse(data);
     if (keyOf(order) !== this.#job) throw new Error('the job does not match its hash');
+    if (order.isolation !== isolationOf(this.#parts.sandbox))
+      throw new Error(`the job asks for the isolation "${order.isolation}", which this worker does not have`);
     this.#subject = order.subject;
     this.#command = order.command;
     await redis.set(working, this.#id, 'PX', this.#workingMs, 'NX');
@@ -164,6 +167,7 @@ export class Delivery {
     const { redis, outbox, name: worker } = this.#parts;
     const reply = {
       worker,
+      isolation: isolationOf(this.#parts.sandbox),
       ending,
       isFinal: this.#refusal !== undefined,
       spent,

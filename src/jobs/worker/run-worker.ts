@@ -4,12 +4,14 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'bullmq';
+import { isolationOf } from '../../domain/isolation.js';
 import { receiverFor } from '../../images/transfer.js';
 import type { JobKinds } from '../../run/job-runner.js';
 import type { Isolation } from '../../sandbox/contract.js';
 import { blobFolder } from '../../workspace/blob-folder.js';
 import { isAbandoned, ownedName } from '../../workspace/owner-tag.js';
 import { folderPace } from '../folder-pace.js';
+import type { MeasuredWidth } from '../measured-width.js';
 import { type QueueSettings, queueAddress } from '../queue/address.js';
 import { thisBuild } from '../queue/build.js';
 import { connect, heartbeat, noteOutages, problemWith, until } from '../queue/connection.js';
@@ -31,8 +33,8 @@ export interface WorkerOptions {
   kinds: JobKinds;
   isolation: Isolation;
   cacheFolder: string;
-  /** Without it, as many as the machine has room for. */
-  concurrency?: number | undefined;
+  /** Without a number, as many as the machine has room for. */
+  concurrency?: number | MeasuredWidth | undefined;
   /** Where model keys are looked up. */
   env: Readonly<Record<string, string | undefined>>;
   /** See `KeyPolicy`. */
@@ -75,7 +77,14 @@ export async function runWorker(settings: QueueSettings, options: WorkerOptions)
   noteOutages(redis, address, note);
 
   const room = new Room(concurrency);
-  let self: Member = { role: 'worker', name: `${hostname()}/${process.pid}`, build: thisBuild(), slots: room.width() };
+  const isolation = isolationOf(sandbox);
+  let self: Member = {
+    role: 'worker',
+    isolation,
+    name: `${hostname()}/${process.pid}`,
+    build: thisBuild(),
+    slots: room.width(),
+  };
   const leaseMs = leaseSeconds * 1000;
   const blobs = blobFolder(join(scratch.folder, 'blobs'));
   const parts: WorkerParts = {
@@ -98,7 +107,7 @@ export async function runWorker(settings: QueueSettings, options: WorkerOptions)
     lastComplaint = line;
   };
   const worker = new Worker(
-    queueName(self.build),
+    queueName(self.build, isolation),
     async ({ id = '', data }) => {
       using seat = room.enter();
       await new Delivery(id, { ...parts, connect: (...model) => seat.watch(parts.connect(...model)) }).carryOut(data);
@@ -133,9 +142,9 @@ export async function runWorker(settings: QueueSettings, options: WorkerOptions)
     }
   };
   await until(signal, beat()).catch(() => {});
-  const more = concurrency === undefined ? ' It takes more while the machine has room.' : '';
+  const more = typeof concurrency === 'number' ? '' : ' It takes more while the machine has room.';
   note(
-    `The worker ${self.name} takes ${self.slots} at a time from ${address.shown}, for RangeFactory ${self.build}.${more}`,
+    `The worker ${self.name} takes ${self.slots} at a time from ${address.shown}, for RangeFactory ${self.build}.${more} Its isolation is ${isolation}.`,
   );
   const resizing = heartbeat(() => resize(worker, room), POLL_MS);
   const beats = heartbeat(beat, ANNOUNCE_MS);

@@ -1,6 +1,7 @@
 import { grouped } from '../../domain/grouped.js';
 import type { Level, RunRecord } from '../../domain/run.js';
 import type { Conditions, GroupSettings } from '../../domain/run-group.js';
+import { isolationText } from '../../domain/run-group.js';
 import type { BuiltTask, Suite } from '../../domain/suite.js';
 import { canonicalJson } from '../../hashing/content-id.js';
 import { sum } from '../../stats/descriptive.js';
@@ -43,12 +44,13 @@ function taskResult(task: BuiltTask, runs: readonly RunRecord[]): TaskResult {
 function entrantOf(run: RunRecord): string {
   const { experiment: _, conditions, ...who } = settingsOf(run);
   const { protocol, budgets } = conditions;
-  return canonicalJson({ ...who, ...(protocol && { protocol, budgets: budgetsBesideTurns(budgets) }) });
+  const isolation = isolationText(conditions);
+  return canonicalJson({ ...who, isolation, ...(protocol && { protocol, budgets: budgetsBesideTurns(budgets) }) });
 }
 
 /** A suite's table has no headings for conditions, so its labels name those that differ. */
 function entrantLabel(settings: GroupSettings, all: readonly GroupSettings[]): string {
-  const differing = [protocolText, ({ budgets }: Conditions) => budgetsBesideTurns(budgets)]
+  const differing = [protocolText, isolationText, ({ budgets }: Conditions) => budgetsBesideTurns(budgets)]
     .filter((textOf) => all.some(({ conditions }) => textOf(conditions) !== textOf(settings.conditions)))
     .map((textOf) => `(${textOf(settings.conditions)})`);
   return [groupLabel(settings, all), ...differing].join(' ');

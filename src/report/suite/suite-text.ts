@@ -1,4 +1,5 @@
 import type { RunRecord } from '../../domain/run.js';
+import { isolationTextOf } from '../../domain/run-group.js';
 import { markdownText } from '../../text/markdown-text.js';
 import { printable, printableLines } from '../../text/printable.js';
 import { terminalTable } from '../../text/table.js';
@@ -45,6 +46,9 @@ export function suiteText(scores: readonly SuiteScore[], runs: readonly RunRecor
       : []),
     ...(unknownStops.size > 0
       ? [`Some runs are left out for an unknown stop reason, which may be a block: ${[...unknownStops].join(', ')}.`]
+      : []),
+    ...(runs.some(({ enforcement }) => enforcement.vm)
+      ? [`Isolation: ${[...new Set(runs.map(isolationTextOf))].sort().join(', ')}.`]
       : []),
     ...serverWarnings(conductOf(runs)),
     ...(offPath.length > 0

@@ -1,10 +1,10 @@
+import { VM_CORES } from '../../input/vm-size.js';
 import type { VmSettings } from './settings.js';
 
 /** QEMU's descriptors. The disks follow them, the guest's root first. */
 export const FD = { stream: 3, monitor: 4, kernel: 5, initrd: 6, state: 7, disks: 8 };
 /** One bus holds all of them. */
 export const MAX_IMAGES = 24;
-const PROCESSORS = 2;
 const FIRST_SLOT = 2;
 
 export interface Machinery extends Pick<VmSettings, 'accelerator' | 'memoryMb'> {
@@ -42,7 +42,7 @@ export function qemuArguments({
     ...['-sandbox', 'on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny'],
     ...['-machine', 'q35,smm=off,usb=off,sata=off,smbus=off,vmport=off,i8042=off,dump-guest-core=off,mem-merge=off'],
     ...['-accel', isEmulated ? 'tcg,tb-size=256' : 'kvm', '-cpu', isEmulated ? 'max,la57=off' : 'host,-vmx,-svm'],
-    ...['-smp', `${PROCESSORS}`, '-m', `${memoryMb}`, '-kernel', '/kernel', '-initrd', '/initrd'],
+    ...['-smp', `${VM_CORES}`, '-m', `${memoryMb}`, '-kernel', '/kernel', '-initrd', '/initrd'],
     ...[
       '-append',
       `${console} ${KERNEL_OPTIONS} ${isEmulated ? WHEN_EMULATED : ''} program_bytes=${programBytes} id_count=${idCount}`,

@@ -1,11 +1,11 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { InputError, UnsupportedMachineError } from '../../domain/errors.js';
+import { vmMemoryMb } from '../../input/vm-size.js';
 import { codeOf } from '../../workspace/atomic-file.js';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 export const KVM_DEVICE = '/dev/kvm';
-const MEMORY_MB = { least: 512, usual: 4096, most: 1 << 20 };
 
 export interface VmSettings {
   /** `tcg` is QEMU's software emulation. */
@@ -31,12 +31,8 @@ const OR_EMULATE = 'Software emulation is many times slower. To use it, set RANG
 
 /** Emulation is chosen only by name, and never because KVM is missing. */
 export function vmSettings(env: Variables, look: () => KvmFacts = lookAtKvm): VmSettings {
-  const { RANGEFACTORY_VM_ACCEL: named, RANGEFACTORY_VM_MEMORY_MB: memory } = env;
-  const memoryMb = memory ? Number(memory) : MEMORY_MB.usual;
-  if (!Number.isInteger(memoryMb) || memoryMb < MEMORY_MB.least || memoryMb > MEMORY_MB.most)
-    throw new InputError(
-      `RANGEFACTORY_VM_MEMORY_MB is "${memory}". It must be a whole number from ${MEMORY_MB.least} to ${MEMORY_MB.most}.`,
-    );
+  const { RANGEFACTORY_VM_ACCEL: named } = env;
+  const memoryMb = vmMemoryMb(env);
   if (named === 'tcg') return { accelerator: 'tcg', memoryMb };
   if (named && named !== 'kvm') throw new InputError(`RANGEFACTORY_VM_ACCEL is "${named}". It must be kvm or tcg.`);
   const kvm = look();

@@ -1,0 +1,15 @@
+import { z } from 'zod';
+import type { Enforcement } from './certificate.js';
+
+/** What stands between a range and the machine. */
+export const IsolationName = z.enum(['container', 'vm']);
+export type IsolationName = z.infer<typeof IsolationName>;
+
+/** Of a run, a certificate or a sandbox. */
+export function isolationOf({ enforcement }: { enforcement: Enforcement }): IsolationName {
+  return enforcement.vm ? 'vm' : 'container';
+}
+
+/** What is hashed into an id. `container` is left out, so that its ids are those of versions that had no other. */
+export const unlessContainer = (isolation: IsolationName | undefined): 'vm' | undefined =>
+  isolation === 'vm' ? isolation : undefined;
