@@ -24,7 +24,9 @@ let workspace;
 
 beforeAll(async () => {
   const tls = selfSigned();
-  server = await startScriptedModel((request) => script(request));
+  // A request's length varies with its deployment's random names, so every reply states the same usage.
+  const usage = { input: 1000, output: 10 };
+  server = await startScriptedModel(async (request) => ({ usage, ...(await script(request)) }));
   redis = await startRedis({ password: PASSWORD, tls });
   running.push(server, redis);
   queue = ['--queue', redis.url.replace('//', `//:${encodeURIComponent(PASSWORD)}@`), '--queue-ca', tls.cert];
