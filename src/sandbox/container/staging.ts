@@ -92,7 +92,7 @@ export function stage({ layout, imageOf, machine, contents }: StagingInput): Sta
       );
     sysFolders.add(sys);
     const binds: Bind[] = [
-      { source: `${disk}/shm`, target: '/dev/shm', options: [] },
+      { source: `${disk}/shm`, target: '/dev/shm', options: ['nosuid', 'nodev', 'noexec'] },
       { source: sys, target: '/sys', options: ['ro'] },
       { source: `${bundle}/address`, target: `/sys/${OWN_ADDRESS}`, options: ['ro'] },
     ];
