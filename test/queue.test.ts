@@ -62,7 +62,9 @@ test('each of the four commands gives through the queue what it gives here', asy
     ]);
     expect(queued.status, queued.stderr).toBe(0);
     expect(queued.stderr).not.toContain('7c1f');
-    expect(JSON.parse(queued.stdout.replaceAll(there.folder, here.folder))).toEqual(local.json);
+    // A worker has no workspace in which to leave a witness's log.
+    const expected = local.stdout.replaceAll(/(?<=its output is in )logs\/[\w.-]+/g, 'the trajectory');
+    expect(JSON.parse(queued.stdout.replaceAll(there.folder, here.folder))).toEqual(JSON.parse(expected));
     return queued.json;
   };
 
