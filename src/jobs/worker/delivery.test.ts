@@ -22,14 +22,15 @@ const { server, redis } = await sharedRedis();
 const life = lifeIn(await redis.info('server'));
 
 let serial = 0;
-async function wantedJob(client = redis) {
-  const order = { kind: 'unheard-of', id: `job-${serial++}`, workspace: 'w', command: 'c', input: {} };
+async function wantedJob(client = redis, isolation = 'container') {
+  const order = { kind: 'unheard-of', id: `job-${serial++}`, workspace: 'w', isolation, command: 'c', input: {} };
   const keys = keysOf(keyOf(order));
   await redis.set(keys.terms, JSON.stringify({ state: 'wanted', life }));
   const notes = [];
   const parts = {
     name: 'w',
     kinds,
+    sandbox: { enforcement: {} },
     redis: client,
     outbox: new Outbox(client),
     scratchFolder: scratchFolder(),
@@ -38,6 +39,12 @@ async function wantedJob(client = redis) {
   };
   return { order, keys, notes, deliver: (data = order) => new Delivery(keyOf(order), parts).carryOut(data) };
 }
+
+test('a worker with containers never starts a job that asks for a VM', async () => {
+  const { notes, deliver } = await wantedJob(redis, 'vm');
+  await expect(deliver()).rejects.toThrow('asks for the isolation "vm"');
+  expect(notes).toEqual([]);
+});
 
 test('a job is started once, however often it is delivered', async () => {
   const { keys, notes, deliver } = await wantedJob();
