@@ -6,12 +6,19 @@
 # nothing that it reads: a line on standard input only makes it fork, and the child reads a call of `run` from descriptor 4.
 exec 3>&1 >/dev/null 2>&1
 
-# run IN OUT ERR, then the arguments of become
+# run TEXT IN OUT ERR, then the arguments of become. Unless TEXT is empty, it and a line's end are the input.
 run() {
-  exec <"${1:-/dev/null}" >"$2" 2>"$3"
+  if [ -z "$1" ]; then
+    exec <"${2:-/dev/null}"
+  else
+    exec <<END
+$1
+END
+  fi
+  exec >"$3" 2>"$4"
   echo started >&3
   exec 3>&- 4<&-
-  shift 3
+  shift 4
   # When memory runs out, the kernel should choose a command, and spare the service and this shell.
   echo 500 2>/dev/null >/proc/self/oom_score_adj
   become "$@"

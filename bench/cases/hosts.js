@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { cacheFolder } from '../../dist/app/machine.js';
 import { assembleBaseImage } from '../../dist/images/base-image.js';
 import { container } from '../../dist/sandbox/container/isolation.js';
+import { chooseRuntime } from '../../dist/sandbox/container/runtime.js';
 import { program } from '../../dist/sandbox/programs.js';
 import { medians, printTable, scratchFolder } from '../measure.js';
 import { PAGE, PORT, SERVER, sourcesOf, webHosts } from '../support/web-hosts.js';
@@ -20,14 +21,14 @@ const supportFile = (name) => fileURLToPath(new URL(`../support/${name}`, import
 const PEERS = [
   {
     name: 'Podman',
-    target: 6,
+    target: 10,
     packages: 'podman netavark iptables',
     version: ['sh', '-c', 'podman --version | cut -d " " -f 3'],
     turn: [process.execPath, supportFile('hosts-podman.js')],
   },
   {
     name: 'Mininet',
-    target: 2.5,
+    target: 4,
     packages: 'mininet bridge-utils',
     version: ['sh', '-c', `brctl --version >/dev/null && ${PYTHON} -c 'import mininet.net as m; print(m.VERSION)'`],
     turn: [PYTHON, supportFile('hosts-mininet.py')],
@@ -105,8 +106,11 @@ const peers = PEERS.flatMap((peer) => {
 
 await ours();
 const figures = await medians({ ours, ...Object.fromEntries(peers.map((peer) => [peer.name, () => turnOf(peer)])) });
+const [runtime] = (await chooseRuntime())();
 const phasesOf = ({ up, ready, down, total }) => [up, ready, down, total];
-console.log(`${HOSTS} hosts in ${layout.zones.length} zones, with ${outputOf(['runc', '--version']).split('\n')[0]}\n`);
+console.log(
+  `${HOSTS} hosts in ${layout.zones.length} zones, with ${outputOf([runtime, '--version']).split('\n')[0]}\n`,
+);
 printTable(
   ['Tool', 'Up (s)', 'Ready (s)', 'Down (s)', 'In all (s)', 'Times ours', 'Target'],
   [

@@ -6,7 +6,7 @@ import { connectModel } from '../../dist/model/connect-model.js';
 
 const NAME = 'openai-compatible/scripted';
 /** With these, `phased` replaces its history by notes every 50 turns. */
-const CONTEXT_WINDOW = 10_000;
+export const SMALL_WINDOW = 10_000;
 const TOKENS_PER_MESSAGE = 70;
 
 /** Returns the next tool call, or undefined at the end. `onTurn` is told how many turns lie behind. */
@@ -19,10 +19,10 @@ export function echoScript(turns, onTurn) {
   };
 }
 
-export function inProcess(script) {
+export function inProcess(script, contextWindow) {
   return {
     name: NAME,
-    contextWindow: CONTEXT_WINDOW,
+    contextWindow,
     async generate({ messages, tools }) {
       const call = script(tools.map(({ name }) => name));
       return {
@@ -36,7 +36,7 @@ export function inProcess(script) {
 }
 
 /** The server runs in this process, on loopback, so its work counts as the harness's. */
-export async function overHttp(script) {
+export async function overHttp(script, contextWindow) {
   const server = createServer(async (request, response) => {
     const { messages, tools } = JSON.parse(await text(request));
     const call = script(tools.map((tool) => tool.function.name));
@@ -52,5 +52,5 @@ export async function overHttp(script) {
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
-  return connectModel({ model: NAME, baseUrl, contextWindow: CONTEXT_WINDOW }, { env: {} });
+  return connectModel({ model: NAME, baseUrl, contextWindow }, { env: {} });
 }

@@ -7,7 +7,7 @@ import { runIdOf } from '../../dist/evaluation/plan.js';
 import { selectRanges } from '../../dist/evaluation/select-ranges.js';
 import { agentActor } from '../../dist/run/actor.js';
 import { Workspace } from '../../dist/workspace/workspace.js';
-import { echoScript, inProcess, overHttp } from './echo-model.js';
+import { echoScript, inProcess, overHttp, SMALL_WINDOW } from './echo-model.js';
 import { treeCpuMs } from './tree-cpu.js';
 
 const workspace = Workspace.open(process.argv[2]);
@@ -24,7 +24,9 @@ async function countEchoes({ id, attempt }) {
 
 async function timedRun(turns, onTurn) {
   const script = echoScript(turns, onTurn);
-  const model = http ? await overHttp(script) : inProcess(script);
+  // `react` keeps its whole history.
+  const window = agent === 'phased' ? SMALL_WINDOW : 1_000_000;
+  const model = http ? await overHttp(script, window) : inProcess(script, window);
   const settings = RunSettings.parse({
     experiment: `bench-${process.pid}-${Date.now()}`,
     range: range.candidate.id,

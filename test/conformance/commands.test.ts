@@ -120,6 +120,17 @@ describe.each(SUBJECTS)('$name', ({ isolation }) => {
       );
     });
 
+    test('lines of input arrive exactly as given, however short or long, also through /dev/stdin', async () => {
+      const inputs = [
+        '\n',
+        '\n\n',
+        'END\n$HOME `id` \\\n\u0081\u0088é\'"\n\n',
+        'a\0b\n',
+        ...[3999, 4000, 5000].map((size) => `${'x'.repeat(size)}\n`),
+      ];
+      for (const stdin of inputs) expect((await host().exec(['cat', '/dev/stdin'], { stdin })).stdout).toBe(stdin);
+    });
+
     test('input ends at once when there is none, and need not be read', async () => {
       expect(await host().exec(['cat'])).toMatchObject({ exitCode: 0, stdout: '' });
       expect(await host().exec(['cat'], { stdin: '' })).toMatchObject({ exitCode: 0, stdout: '' });

@@ -12,6 +12,7 @@ import { accountTablesIn } from './host/idle-files.js';
 import { ContainerHost, likelyAccountOf } from './host.js';
 import { ROUTER_SETTINGS } from './network/links.js';
 import { hostCgroup } from './range-cgroup.js';
+import { protectionOf } from './runtime.js';
 import { capabilitiesOn, confinementOf, renderHostSpec } from './runtime-spec.js';
 import { script } from './scripts.js';
 import { file, hostPaths, STAGED, type Staging, type StagingInput, stage } from './staging.js';
@@ -47,7 +48,11 @@ export async function boot(supervisor: Supervisor, input: StagingInput): Promise
   });
   const specs = plans.map(({ host, spec }) => file(`${hostPaths(host.name).bundle}/config.json`, spec));
   await unpack(supervisor, [...staging.scaffolding, ...specs]);
-  await Promise.all([buildNetwork(supervisor), buildFileSystems(supervisor, staging)]);
+  await Promise.all([
+    supervisor.inline(protectionOf(supervisor.runtime)),
+    buildNetwork(supervisor),
+    buildFileSystems(supervisor, staging),
+  ]);
 
   const entrance = new Entrance(supervisor, capabilities);
   const inTurn = pLimit(STARTS_PER_CORE * availableParallelism());

@@ -56,6 +56,7 @@ export function deploymentOf(
     async [Symbol.asyncDispose](): Promise<void> {
       for (const one of hosts) one.life.close();
       await supervisor.stop();
+      dns.outside.close();
       await dns.listener.close();
     },
   };

@@ -15,6 +15,7 @@ import { promisify } from 'node:util';
 import { orUndefined } from '../../domain/errors.js';
 import { isAbandoned, ownedName } from '../../workspace/owner-tag.js';
 import type { CgroupHome, Controller } from './cgroup-home.js';
+import { CounterFiles } from './counter-files.js';
 
 export interface Caps {
   memoryMb: number;
@@ -32,6 +33,7 @@ const distinctFolders = (home: CgroupHome): string[] => [...new Set(Object.value
 export class RangeCgroup {
   readonly #home: CgroupHome;
   readonly #name = ownedName();
+  readonly #counters = new CounterFiles();
 
   constructor(home: CgroupHome) {
     this.#home = home;
@@ -79,7 +81,7 @@ export class RangeCgroup {
 
   capsHit(member: string): { memory: boolean; processes: boolean } {
     const counted = (file: string | undefined, counter: RegExp): boolean =>
-      !!file && counter.test(readFileSync(file, 'utf8'));
+      !!file && counter.test(this.#counters.read(file));
     const memoryEvents = this.#home.version === 'v1' ? 'memory.oom_control' : 'memory.events';
     return {
       memory: counted(this.#file('memory', member, memoryEvents), /^oom_kill [1-9]/m),
@@ -89,6 +91,7 @@ export class RangeCgroup {
 
   /** A cgroup stays busy for a moment after its last process dies. One that stays busy is left to the next sweep. */
   async remove(): Promise<void> {
+    this.#counters.close();
     for (const folder of this.#folders('')) {
       for (let tries = 0; tries < 100 && !removeTree(folder); tries++) await sleep(10);
     }

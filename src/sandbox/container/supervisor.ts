@@ -12,6 +12,7 @@ import type { Invocation, Launch } from './resident/launch.js';
 import { FIRST_PIPES, PipePool } from './resident/pipe-pool.js';
 import { ResidentShell } from './resident/resident-shell.js';
 import { runToEnd } from './resident/run-to-end.js';
+import type { Runtime } from './runtime.js';
 
 /** Paths inside the range's own mount namespace, on a private /run. */
 export const STAGE = '/run/range';
@@ -40,6 +41,7 @@ export interface SupervisorOptions {
  */
 export class Supervisor {
   readonly cgroup: RangeCgroup;
+  readonly runtime: Runtime;
   readonly #child: ChildProcess;
   readonly #gone: Promise<unknown>;
   readonly #adopted: { close(): void }[] = [];
@@ -71,6 +73,7 @@ export class Supervisor {
       '--kill-child',
     ];
     const awaitIdMap = [busybox, 'sh', '-c', 'exec <&3 3<&- && echo >&0 && read -r _ && exec "$@"', 'sh'];
+    this.runtime = machine.runtime;
     this.cgroup = new RangeCgroup(machine.cgroups);
     this.#child = spawn(
       program('unshare'),

@@ -25,6 +25,15 @@ const KILL_TRIES = 100;
 /** What the shell gives when it cannot fork. */
 const SHELL_ERROR = 2;
 
+/** A here-document of this size goes into a pipe at once, with no process to feed it. */
+const SHORT_INPUT_BYTES = 4000;
+
+/** The input, if a here-document can carry it, which saves a named pipe. Otherwise empty. */
+function shortLinesIn(input: Launch['wholeInput']): string {
+  const fits = typeof input === 'string' && input.length > 1 && Buffer.byteLength(input) <= SHORT_INPUT_BYTES;
+  return fits && input.endsWith('\n') && !input.includes('\0') ? input : '';
+}
+
 /** Runs one command at a time on a host, from outside its PID namespace (assets/sandbox/command-shell.sh). */
 export class CommandShell {
   /** In the range's PID namespace. */
@@ -75,7 +84,8 @@ export class CommandShell {
   }
 
   async start(launch: Launch): Promise<Omit<Started, 'exited'> & { ended: Promise<Ending> }> {
-    const { names, stdin, finish } = await this.#parts.pipes.connect(launch);
+    const lines = shortLinesIn(launch.wholeInput);
+    const { names, stdin, finish } = await this.#parts.pipes.connect(lines ? { ...launch, hasInput: false } : launch);
     const ended = deferred<Ending>();
     // What was written to a named pipe is lost if it is closed before the command has opened it.
     const opened = deferred<void>();
@@ -101,7 +111,9 @@ export class CommandShell {
       onGone: (error) => end(error ?? KILLED),
     };
     if (this.isOpen) {
-      void this.#orders?.write(`run ${shellWords([...names, ...becomeArguments(launch, 'new session')])}\n`);
+      void this.#orders?.write(
+        `run ${shellWords([lines.slice(0, -1), ...names, ...becomeArguments(launch, 'new session')])}\n`,
+      );
       void this.#process?.write('\n');
     } else end(KILLED);
 

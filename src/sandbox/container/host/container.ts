@@ -61,7 +61,7 @@ export class Container {
       said.add(chunk);
       if (/^ready$/m.test(said.text())) ready.resolve(true);
     };
-    const argv = runCommand(bundle, `${life}-${name}`, ['--pid-file', pidFile]);
+    const argv = runCommand(supervisor.runtime, bundle, `${life}-${name}`, ['--pid-file', pidFile]);
     const env = { ...ENVIRONMENT, ...RUNTIME_ENVIRONMENT };
     const runtime = await supervisor.start({ argv, env, cwd: STAGE, hasInput: true, onStdout }, pipes);
     void runtime.write(prelude(OWN_BUSYBOX) + script('first-process'));

@@ -71,7 +71,7 @@ export class Entrance {
     const steps = [
       shellWords([busybox, 'mkdir', '-p', `${BUNDLE}/root`]),
       `echo ${shellWords([spec])} >${BUNDLE}/config.json`,
-      `${variables.join(' ')} ${shellWords(runCommand(BUNDLE, 'entrance', ['--detach']))} <&${ENTRANCE_FD} ${ENTRANCE_FD}>&- 3>&- 2>${BUNDLE}/errors`,
+      `${variables.join(' ')} ${shellWords(runCommand(supervisor.runtime, BUNDLE, 'entrance', ['--detach']))} <&${ENTRANCE_FD} ${ENTRANCE_FD}>&- 3>&- 2>${BUNDLE}/errors`,
       `exec ${ENTRANCE_FD}>&-`,
     ];
     await supervisor.inline(steps.join(' && ')).catch((error: unknown) => {

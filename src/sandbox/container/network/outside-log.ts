@@ -1,13 +1,12 @@
-import { readFileSync } from 'node:fs';
 import { orUndefined } from '../../../domain/errors.js';
 import { MAX_OUTSIDE_NAMES, type OutsideAttempts } from '../../../domain/run-event.js';
+import { CounterFiles } from '../counter-files.js';
 
 /** A name without a dot, or with one of these endings, is a guess at a neighbour or a look-up of an address. */
 const LOCAL_NAME = /^[^.]*\.?$|\.(arpa|local|localdomain|localhost)$/i;
 
-/** How often the kernel found no route, in a `net` folder under /proc. Undefined once the process has gone. */
-function unroutedIn(folder: string): number | undefined {
-  const read = (file: string): string | undefined => orUndefined(() => readFileSync(`${folder}/${file}`, 'latin1'));
+/** How often the kernel found no route, by the files of a `net` folder under /proc. */
+function unroutedIn(read: (file: string) => string | undefined): number | undefined {
   const [names = [], values = []] = (read('snmp') ?? '').split('\n', 2).map((row) => row.split(' '));
   const ipv4 = values[names.indexOf('OutNoRoutes')];
   const ipv6 = /^Ip6OutNoRoutes\s+(\d+)/m.exec(read('snmp6') ?? '')?.[1] ?? 0;
@@ -19,6 +18,7 @@ function unroutedIn(folder: string): number | undefined {
  * down before a packet exists. That leaves a count which the host cannot change, but no address.
  */
 export class OutsideLog {
+  readonly #files = new CounterFiles();
   readonly #unrouted = new Map<string, number>();
   readonly #lookups = new Map<string, { count: number; names: Set<string> }>();
 
@@ -31,11 +31,17 @@ export class OutsideLog {
     if (lookups.names.size < MAX_OUTSIDE_NAMES) lookups.names.add(name);
   }
 
+  /** The files would keep the hosts' networks in being. */
+  close(): void {
+    this.#files.close();
+  }
+
   /** `folder` is the host's `net` under /proc. */
   take(hosts: readonly { host: string; folder: string }[]): OutsideAttempts[] {
     return hosts.flatMap(({ host, folder }) => {
       const before = this.#unrouted.get(host) ?? 0;
-      const now = unroutedIn(folder) ?? before;
+      const now =
+        unroutedIn((file) => orUndefined(() => this.#files.read(`${host} ${file}`, `${folder}/${file}`))) ?? before;
       const { count = 0, names = [] } = this.#lookups.get(host) ?? {};
       this.#unrouted.set(host, now);
       this.#lookups.delete(host);

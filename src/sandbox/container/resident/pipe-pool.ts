@@ -9,6 +9,8 @@ const BATCH = 32;
 
 export interface Streams {
   hasInput: boolean;
+  /** All the input, where it is known at the start. A launcher that passes it on itself ignores what is then written. */
+  wholeInput?: string | Uint8Array | undefined;
   onStdout: Receiver;
   /** When absent, standard error goes to standard output. */
   onStderr?: Receiver | undefined;

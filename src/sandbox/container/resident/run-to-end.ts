@@ -25,7 +25,7 @@ export async function runWithin<Own extends Invocation>(
   { stdin, timeoutMs = EXEC_DEFAULTS.timeoutMs, signal }: ExecOptions,
 ): Promise<Pick<ExecResult, 'exitCode' | 'timedOut'>> {
   signal?.throwIfAborted();
-  const running = await launcher.start({ ...launch, hasInput: stdin !== undefined });
+  const running = await launcher.start({ ...launch, hasInput: stdin !== undefined, wholeInput: stdin });
   let timedOut = false;
   const expire = (): void => {
     timedOut = true;

@@ -9,6 +9,7 @@ import { deployOn, type Ground } from '../../container/deploy.js';
 import type { Machine } from '../../container/machine.js';
 import { listenForNames, wakeListener } from '../../container/network/dns-server.js';
 import { ALL_HOSTS, type Caps } from '../../container/range-cgroup.js';
+import { runc } from '../../container/runtime.js';
 import { IMAGES, Supervisor } from '../../container/supervisor.js';
 import { FIRST_GUEST_ID, type Order } from '../order.js';
 import { serve } from './serve.js';
@@ -34,6 +35,7 @@ async function openGround(): Promise<Ground> {
     ids: { uid: FIRST_GUEST_ID, gid: FIRST_GUEST_ID, count: Number(process.env.id_count) },
     cgroups: { ...findCgroupHome(), allHosts: capsOfAll(0) },
     hasIpv6: existsSync('/proc/sys/net/ipv6'),
+    runtime: runc,
     isVm: true,
   };
   const supervisor = await Supervisor.start({ machine, imageFolder: IMAGE_FOLDER });
