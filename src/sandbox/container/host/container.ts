@@ -1,9 +1,10 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CappedOutput } from '../../../domain/capped-output.js';
 import { InfrastructureError, orUndefined } from '../../../domain/errors.js';
 import { shellWords } from '../../../domain/shell-words.js';
 import { SteadyTimer } from '../../../input/stalls.js';
+import { program } from '../../programs.js';
 import { hostCgroup } from '../range-cgroup.js';
 import { deferred } from '../resident/deferred.js';
 import { becomeArguments, type Invocation, prelude, type Started } from '../resident/launch.js';
@@ -11,7 +12,7 @@ import type { Receiver } from '../resident/output-pipe.js';
 import { RUNTIME_ENVIRONMENT, runCommand } from '../runtime.js';
 import { script } from '../scripts.js';
 import { hostPaths } from '../staging.js';
-import { ENVIRONMENT, STAGE } from '../supervisor.js';
+import { ENVIRONMENT, STAGE, type Supervisor } from '../supervisor.js';
 import { CHANNEL, CHANNEL_FRAME, OWN_BUSYBOX } from './channel.js';
 import type { ShellParts } from './command-shell.js';
 import { isLiveThread, liveThreadOf, startTimeOf } from './range-processes.js';
@@ -69,7 +70,7 @@ export class Container {
     const isReady = await Promise.race([ready.promise, runtime.exited.then(() => false)]).finally(() =>
       deadline.clear(),
     );
-    const pid = isReady && (await pidIn(supervisor.pathFromOutside(pidFile)));
+    const pid = isReady && (await pidIn(supervisor, pidFile));
     if (!pid) throw new UnstartableError(`Could not start the host ${name}: ${said.text().trim() || 'it timed out'}`);
 
     const container = new Container(parts, runtime, pid);
@@ -131,10 +132,15 @@ export class Container {
   }
 }
 
-/** The runtime may write the file a moment after the process has started. */
-async function pidIn(file: string): Promise<number | undefined> {
+/** The runtime may write the file a moment after the process has started, and for the range's root alone. */
+async function pidIn(supervisor: Supervisor, file: string): Promise<number | undefined> {
+  const path = supervisor.pathFromOutside(file);
   for (let tries = 0; tries < PID_FILE_TRIES; tries++) {
-    const pid = Number(orUndefined(() => readFileSync(file, 'utf8')));
+    const text = existsSync(path)
+      ? (orUndefined(() => readFileSync(path, 'utf8')) ??
+        (await supervisor.exec([program('busybox'), 'cat', file])).stdout)
+      : '';
+    const pid = Number(text);
     if (pid) return pid;
     await sleep(2);
   }
