@@ -275,6 +275,28 @@ describe('a judge', () => {
     expect([...workspace.judgments.all()]).toHaveLength(24);
   });
 
+  it('that is fast does not spend a cap on panels that a slow one will never complete', async () => {
+    const workspace = await workspaceWith(
+      ...Array.from({ length: 12 }, (_, at) => [{ settings: { rollout: at + 1 } }]),
+    );
+    await using server = await startScriptedModel(async ({ body }) => {
+      if (body.model === 'slow') await new Promise((resolve) => setTimeout(resolve, 300));
+      return { ...vote(), usage: { input: 1_000_000, output: 0 } };
+    });
+    const price = { input: 1, output: 0 };
+    const judges = ['fast', 'slow'].map((name) => ({
+      model: `openai-compatible/${name}`,
+      baseUrl: server.baseUrl,
+      price,
+    }));
+    const library = await openWorkspace({ folder: workspace.folder });
+    await expect(library.diagnose({ judges, assess: ['panel'], jobs: 1, spendingCapUsd: 10 })).rejects.toThrow(
+      'cap of $10',
+    );
+    const asked = server.requests.map(({ body }) => body.model);
+    expect(asked.sort()).toEqual([...Array(5).fill('fast'), ...Array(5).fill('slow')]);
+  });
+
   it('whose request was rejected leaves work by the exit status', async () => {
     await using server = await startScriptedModel(() => ({ status: 400, body: { error: { message: 'No good.' } } }));
     const args = ['diagnose', '--judge', 'openai-compatible/j', '--base-url', server.baseUrl];

@@ -48,11 +48,19 @@ async function askJudges(session: Session, request: DiagnoseRequest, { runs }: D
   const specs = listed.map((spec) => withPrice(spec, request));
   const connect = await openModels(session, specs, request);
   const ids = new Set(runs.map(({ id }) => id));
+  const labelFile = labels && session.located(labels);
   await using pool = await openJobs(session, request, signal, RUNS_AT_ONCE);
   return await billed(session, { work: 'diagnose', request, jobs: pool }, (jobs) =>
     judgeRuns(
       selectRuns(workspace, request).filter(({ id }) => ids.has(id)),
-      { judges: specs.map(judgeOf), assess, cohort, reference, labelFile: labels && session.located(labels) },
+      {
+        judges: specs.map(judgeOf),
+        assess,
+        cohort,
+        reference,
+        labelFile,
+        inStep: request.spendingCapUsd !== undefined,
+      },
       { workspace, jobs, progress: session.surroundings.progress, connect, signal },
     ),
   );

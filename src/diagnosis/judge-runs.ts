@@ -44,6 +44,8 @@ export interface JudgingOptions {
   /** The successful run to use as a reference, on its own chain. */
   reference?: string | undefined;
   labelFile?: string | undefined;
+  /** No judge goes ahead of the others, so that money which may run out buys whole panels. */
+  inStep?: boolean;
 }
 
 export interface JudgingParts extends Pick<Site, 'connect' | 'signal'> {
@@ -131,13 +133,13 @@ async function opinionsOf(
 
 const UNSEEN: Progress = { begin() {}, advance() {}, note() {} };
 
-/** Each judge goes through the runs at its own speed, so that one which is slow or down holds up no other. */
+/** Unless they are in step, each judge goes at its own speed, so that one which is slow or down holds up no other. */
 async function judgeAll(
   sent: readonly StoredRun[],
   inquiry: Inquiry,
   parts: JudgeParts & JudgingParts,
 ): Promise<JudgedRun[]> {
-  const { judges, assess } = inquiry;
+  const { judges, assess, inStep } = inquiry;
   const { jobs, progress, stopped } = parts;
   const seats = (assess.includes('panel') ? judges : judges.slice(0, 1)).map((model) => {
     const asked = new Map<StoredRun, Promise<Opinions>>();
@@ -169,7 +171,7 @@ async function judgeAll(
     lineOf: ({ id, panel }) => (panel?.complete === false ? `${id}: the panel is incomplete` : id),
   });
   // These only ask ahead. What they find, a failure too, is taken up by the batch above.
-  const ahead = seats.map(({ name, opinionsOn }) =>
+  const ahead = (inStep ? [] : seats).map(({ name, opinionsOn }) =>
     jobs.runAll(sent, {
       ...{ ...batch, progress: UNSEEN, onFailure },
       modelOf: () => name,
