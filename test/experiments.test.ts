@@ -83,6 +83,40 @@ test('a cancellation stops the run under way, and its runs are expected again on
   expect(costUsd).toBeGreaterThan(0);
 });
 
+/** An experiment that two commands planned and left, the later with the model `later`. */
+async function twoPlans(replies, ...options) {
+  const one = await study(...replies);
+  for (const [at, name] of ['earlier', 'later'].entries()) {
+    const models = [{ ...one.model, model: `openai-compatible/${name}` }];
+    await expect(one.evaluate({ models, drain: AbortSignal.abort(), ...options[at] })).rejects.toThrow();
+  }
+  return { ...one, models: () => one.server.requests.map(({ body }) => body.model) };
+}
+
+test('a pause that comes during the last run of one plan holds for the next', async () => {
+  let release;
+  const { resume, pause, asked, list, models } = await twoPlans([new Promise((resolve) => (release = resolve))]);
+  const ended = resume(night).catch((error) => error);
+  await asked(1);
+  await pause(night);
+  release(done);
+  expect(await ended).toBeInstanceOf(StoppedError);
+  expect([models(), await list()]).toMatchObject([['later'], [{ state: 'paused', runs: 1, pending: 1 }]]);
+});
+
+test("resume goes on to another plan's model after a bad key", async () => {
+  const { resume, list, models } = await twoPlans([{ trouble: 'bad-key' }]);
+  await expect(resume(night)).rejects.toThrow('openai-compatible/later');
+  expect([models(), await list()]).toMatchObject([['later', 'earlier'], [{ runs: 1, pending: 1 }]]);
+});
+
+test('resume holds every plan to the cap that was last given', async () => {
+  const dollar = { ...done, usage: { input: 1_000_000, output: 0 } };
+  const { resume, models } = await twoPlans([dollar], { spendingCapUsd: 100 }, { spendingCapUsd: 1 });
+  await expect(resume(night)).rejects.toThrow('$1 is reached');
+  expect(models()).toEqual(['later']);
+});
+
 test('only an infrastructure failure is played again, and a refusal or an unknown stop is not by any route', async () => {
   const { folder, server, evaluate, retry, show, setAside, restore, remove, stored } = await study(
     ...[REFUSAL, UNKNOWN_STOP, done, REJECTION],

@@ -11,6 +11,14 @@ import { experimentIn } from './contents.js';
 const LOOK_MS = 200;
 const WIND_DOWN_MS = 30_000;
 
+/** What ends a command that obeys an order. */
+export const stopFor = (order: 'pause' | 'cancel', name: string): StoppedError =>
+  new StoppedError(
+    order === 'cancel'
+      ? `The experiment "${name}" was cancelled.`
+      : `Paused. To go on: rangefactory experiment resume ${JSON.stringify(name)}`,
+  );
+
 /** Marks a plan's experiment as running until it is disposed of, and gives signals that also fire at an order. */
 export async function underOrders(
   { workspace, note }: Session,
@@ -26,10 +34,10 @@ export async function underOrders(
   const [stop, drain] = [new AbortController(), new AbortController()];
   const looking = setInterval(() => {
     const order = orUndefined(() => controls.of(name).order);
-    if (order === 'cancel') stop.abort(new StoppedError(`The experiment "${name}" was cancelled.`));
+    if (order === 'cancel') stop.abort(stopFor(order, name));
     if (order !== 'pause' || drain.signal.aborted) return;
     note('Pausing: no more runs start, and those under way finish.');
-    drain.abort(new StoppedError(`Paused. To go on: rangefactory experiment resume ${JSON.stringify(name)}`));
+    drain.abort(stopFor(order, name));
   }, LOOK_MS).unref();
   const either = (own: AbortController, other?: AbortSignal): AbortSignal =>
     other ? AbortSignal.any([own.signal, other]) : own.signal;

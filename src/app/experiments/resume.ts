@@ -6,11 +6,13 @@ import { finishedRun } from '../../evaluation/carry-out.js';
 import { Experiment } from '../../evaluation/experiment.js';
 import { type Plan, planExperiment } from '../../evaluation/plan.js';
 import { storedRequest } from '../../evaluation/stored-request.js';
+import { ModelAccessError } from '../../model/model.js';
 import { counted } from '../../text/printable.js';
 import { evaluationOf } from '../evaluate.js';
 import { JobRequest } from '../requests.js';
 import type { Session } from '../session.js';
 import { expectExperiment, OneExperiment } from './contents.js';
+import { stopFor } from './orders.js';
 
 const ResumeRequest = JobRequest.extend({ ...OneExperiment.shape, spendingCapUsd: Experiment.shape.spendingCapUsd });
 
@@ -54,21 +56,37 @@ async function playMissing(
       return request ? { record, ...request } : [];
     })
     .sort((a, b) => byText(b.createdAt, a.createdAt));
+  // The cap is the whole experiment's, so an earlier plan does not bring back a higher one, or none.
+  const [capUsd] = latestFirst.flatMap(({ parts }) => parts.flatMap((part) => part.spendingCapUsd ?? []));
+  const cap = spendingCapUsd ?? capUsd;
   const runs: RunRecord[] = [];
+  let hasBegun = false;
+  let halt: ModelAccessError | undefined;
   for (const { record, parts } of latestFirst) {
     if (!record.runs.some((id) => wanted.has(id))) continue;
     const capped = parts.map((part) => ({
       ...part,
       isolation: jobs.isolation ?? part.isolation ?? 'container',
-      ...(spendingCapUsd && { spendingCapUsd }),
+      ...(cap && { spendingCapUsd: cap }),
     }));
     const plan = planAgain(session, record, capped);
     const ids = new Set(plan?.runs.flatMap(({ id }) => (wanted.delete(id) ? id : [])));
     if (!plan || ids.size === 0) continue;
     const narrowed = { ...plan, runs: plan.runs.filter(({ id }) => ids.has(id) || finishedRun(workspace, id)) };
-    const all = await evaluationOf(session, narrowed, { jobs, scaffolds: [] }).run();
-    runs.push(...all.filter(({ id }) => ids.has(id)));
+    // Starting a plan lifts the standing order, which may have been given while the last runs of another finished.
+    const { order } = workspace.controls.of(experiment);
+    if (hasBegun && order) throw stopFor(order, experiment);
+    hasBegun = true;
+    try {
+      const all = await evaluationOf(session, narrowed, { jobs, scaffolds: [] }).run();
+      runs.push(...all.filter(({ id }) => ids.has(id)));
+    } catch (error) {
+      // Other plans may have other models.
+      if (!(error instanceof ModelAccessError)) throw error;
+      halt ??= error;
+    }
   }
+  if (halt) throw halt;
   if (wanted.size > 0) {
     const problem = `${counted(wanted.size, 'run')} cannot be played from what is stored: the range is no longer valid, or the plan came from another workspace or an earlier version, or used a custom scaffold or a setting that may be a secret. Repeat the command that planned them.`;
     if (runs.length === 0) throw new InputError(problem);
