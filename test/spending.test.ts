@@ -6,6 +6,7 @@ import { openWorkspace } from '../src/index.js';
 import { workspaceReport } from '../src/report/workspace-report.js';
 import { deskModel } from './support/desk-model.js';
 import { composeAll, desk, deskParts, lineTemplate } from './support/desks.js';
+import { startRedis, startWorker } from './support/queue.js';
 import { cli, writeFiles } from './support/ranges.js';
 import { bash, startScriptedModel } from './support/scripted-model.js';
 import { done } from './support/scripted-model-roles.js';
@@ -77,6 +78,21 @@ test('two commands at once share one cap', async () => {
     runExperiment(parts, { name: 'both', agents: ['react'], models, levels: [level], rollouts: 4, spendingCapUsd: 7 });
   await Promise.allSettled([at('L1'), at('L2')]);
   expect([bill(), (await reportOf('both')).spending]).toMatchObject([6, [{ countedUsd: 6, notCountedUsd: 0 }]]);
+});
+
+test.each(['here', 'on a worker'])('under a tight cap, a model that is down %s holds up no other', async (where) => {
+  const down = { status: 503, body: {}, headers: { 'retry-after': '0.05' } };
+  const { bill, baseUrl } = await billingServer((request) =>
+    request.body.model === 'a' && bill() < 4 ? down : after(1)(request),
+  );
+  await using redis = where === 'here' ? undefined : await startRedis();
+  await using _worker = redis && (await startWorker(['--queue', redis.url, '-j', '4', '--allow-url', baseUrl]));
+  const models = ['a', 'b'].map((name) => ({ model: `openai-compatible/${name}`, baseUrl, price }));
+  const library = await openWorkspace({ folder: parts.workspace.folder });
+  const experiment = `down-${where.length}`;
+  const limits = { rollouts: 2, jobs: 4, spendingCapUsd: 10, queue: redis?.url };
+  await library.evaluate({ experiment, agents: ['react'], models, ...limits });
+  expect([bill(), (await reportOf(experiment)).spending]).toMatchObject([8, [{ countedUsd: 8, totalUsd: 8 }]]);
 });
 
 test('diagnose has a dry run, a cap and a total', async () => {

@@ -27,6 +27,7 @@ export function localPool(
     ...{ kinds, signal, drain },
     width: () => room.width(),
     heldModels: () => room.heldModels(),
+    downModels: () => room.downModels(),
     carryOut: (claimed) => carryOut(claimed, room),
   });
 }

@@ -1,4 +1,4 @@
-import type { Model } from '../model/model.js';
+import type { Model, Traffic } from '../model/model.js';
 import { MeasuredWidth } from './measured-width.js';
 
 interface Occupant {
@@ -39,10 +39,18 @@ export class Room {
 
   /** The models for which no job should start, since its range would only wait. A fixed size waits only for an outage. */
   heldModels(): string[] {
-    const isHeld = ({ traffic }: Model): boolean =>
-      traffic?.() === 'down' || (traffic?.() === 'full' && typeof this.#size !== 'number');
-    const held = [...this.#occupants].filter(({ asking }) => asking.some(isHeld));
-    return [...new Set(held.flatMap(({ models }) => [...models]))].sort();
+    return this.#modelsAt(typeof this.#size === 'number' ? ['down'] : ['down', 'full']);
+  }
+
+  downModels(): string[] {
+    return this.#modelsAt(['down']);
+  }
+
+  /** A job that waits for one model, such as its summariser, counts for all that it has asked. */
+  #modelsAt(states: readonly Traffic[]): string[] {
+    const isSo = ({ traffic }: Model): boolean => states.includes(traffic?.() ?? 'open');
+    const waiting = [...this.#occupants].filter(({ asking }) => asking.some(isSo));
+    return [...new Set(waiting.flatMap(({ models }) => [...models]))].sort();
   }
 
   enter(): Seat {

@@ -19,7 +19,7 @@ export interface ClaimedJob<Stored> {
   refusal: KeptRefusal;
 }
 
-interface RunnerParts {
+interface RunnerParts extends Pick<JobRunner, 'downModels'> {
   kinds: JobKinds;
   /** The queue's URL as it is shown. The pool has none. */
   queue?: string;
@@ -94,6 +94,7 @@ export function jobRunner(parts: RunnerParts): JobRunner {
   setMaxListeners(0, ...[unwanted, signal, drain].filter((one) => one !== undefined));
   return {
     isRemote: queue !== undefined,
+    downModels: parts.downModels,
     runAll: (items, batch) => runAll(items, batch, parts, underWay),
     // It waits while another command on this machine has the same job, and takes that command's result if it stored
     // one. Jobs with the same subject take turns too, since the first may be refused.

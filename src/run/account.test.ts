@@ -10,7 +10,7 @@ let workspace;
 let bill;
 beforeEach(async () => {
   workspace = await Workspace.create(scratchFolder());
-  bill = { usd: 0, underWay: 0, widest: 0, started: [] };
+  bill = { usd: 0, underWay: 0, widest: 0, started: [], ended: new Set() };
 });
 
 const LIMITS = { maxRequests: 300, maxRequestUsd: 1 };
@@ -37,6 +37,7 @@ const pool = {
     bill.widest = Math.max(bill.widest, ++bill.underWay);
     try {
       for (let sent = 0; sent < requests; sent++) await site.connect({}).generate({ signal: site.signal });
+      bill.ended.add(id);
       return id;
     } finally {
       bill.underWay--;
@@ -47,8 +48,9 @@ const pool = {
 /** One command that asks for all its jobs at once. It gives those that were finished, and the first error. */
 async function command(capUsd, jobs, terms = {}) {
   await using account = new Account(workspace, { name: 'shared', capUsd, ...terms }, () => {});
-  const origin = { site: { connect: () => model, signal: new AbortController().signal }, committed() {} };
-  const ends = await Promise.allSettled(jobs.map((one) => account.over(pool).perform(one, origin)));
+  const site = { connect: () => model, signal: new AbortController().signal };
+  const originOf = ({ id, fails }) => ({ site, committed: () => (!fails && bill.ended.has(id)) || undefined });
+  const ends = await Promise.allSettled(jobs.map((one) => account.over(pool).perform(one, originOf(one))));
   return { kept: ends.flatMap(({ value }) => value ?? []), error: ends.find(({ reason }) => reason)?.reason.message };
 }
 
@@ -63,6 +65,20 @@ it('passes over no dear job for a cheap one that would still fit', async () => {
 it('is not misled by a cheap first job', async () => {
   const { kept } = await command(40, [job(0, 1), ...jobsOf(11, 6, 1)]);
   expect([kept.length, bill.started.length, bill.usd]).toEqual([7, 7, 37]);
+});
+
+it('is not misled by jobs that failed early', async () => {
+  await command(
+    undefined,
+    jobsOf(8, 1, 20).map((one) => ({ ...one, fails: true })),
+  );
+  const { kept } = await command(28, jobsOf(8, 6));
+  expect([kept.length, bill.usd]).toEqual([3, 26]);
+});
+
+it('starts the first jobs of several groups side by side under a cap that covers the most that they can cost', async () => {
+  await command(1000, [job(0, 30, { group: 'a' }), job(1, 30, { group: 'b' })]);
+  expect(bill.widest).toBe(2);
 });
 
 it('keeps a job whose last reply reaches the cap', async () => {
@@ -111,7 +127,9 @@ it("counts a worker's play once, whichever commands are told of it", async () =>
   for (const totals of [[1, 2, 2], [1, 2], [3]]) {
     await using account = new Account(workspace, { name: 'shared' }, () => {});
     const perform = async (_, { charge }) => totals.map((usd) => charge('a', { ...NOTHING_SPENT, requests: usd, usd }));
-    await account.over({ perform }).perform(job(0, 0), { site: { signal: new AbortController().signal } });
+    await account
+      .over({ perform })
+      .perform(job(0, 0), { site: { signal: new AbortController().signal }, committed() {} });
   }
   expect(workspace.spending.open('shared').total.usd).toBe(3);
 });

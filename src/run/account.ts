@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { orUndefined } from '../domain/errors.js';
 import type { Job, Subject } from '../domain/jobs.js';
-import { addSpent, NOTHING_SPENT, type Outlay, type Play, type Spent } from '../domain/spending.js';
+import { addSpent, type Hold, NOTHING_SPENT, type Outlay, type Play, type Spent } from '../domain/spending.js';
 import { capReached, charged, SpendingCapError } from '../model/spending-cap.js';
 import { whileLocked } from '../workspace/folder-lock.js';
 import { handedOutJobs } from '../workspace/handed-out-jobs.js';
@@ -32,8 +32,10 @@ export class Account implements AsyncDisposable {
   readonly #terms: AccountTerms;
   readonly #workspace: Workspace;
   readonly #earlier: Spent;
-  /** Jobs are admitted strictly in order. Passing over a dear one for a cheaper would bias a score. */
+  /** Jobs are admitted in order, but for an outage. Passing over a dear one for a cheaper would bias a score. */
   #line: Promise<unknown> = Promise.resolve();
+  /** The model of each job that this command has admitted, and that has not ended. */
+  readonly #admitted = new Map<string, string>();
   readonly #playsHere = new Map<string, Spent>();
   #shortfall: SpendingCapError | undefined;
 
@@ -80,7 +82,7 @@ export class Account implements AsyncDisposable {
     const { id, kind, subject, outlay } = job;
     const { group } = outlay;
     const isRefused = (): boolean => this.#workspace.refusals.find({ kind, ...subject }) !== undefined;
-    const isAdmitted = capUsd !== undefined && !isRefused() && (await this.#admit(job, origin, capUsd));
+    const isAdmitted = capUsd !== undefined && !isRefused() && (await this.#admit(job, origin, capUsd, jobs));
 
     const stop = new AbortController();
     let last: Play | undefined;
@@ -119,20 +121,27 @@ export class Account implements AsyncDisposable {
           site: { ...origin.site, signal, connect: connect && ((spec) => charged(connect(spec), till)) },
         },
       );
-      const whole = last && !isRefused() && { ...last, isWhole: true as const };
+      // A run that met an infrastructure failure is stored too, but is still to be done.
+      const whole = last && !isRefused() && origin.committed() !== undefined && { ...last, isWhole: true as const };
       if (whole) orUndefined(() => this.book.record({ play: whole }));
       return stored;
     } catch (error) {
       if (error instanceof SpendingCapError) this.#shortfall ??= error;
       throw error;
     } finally {
+      this.#admitted.delete(id);
       if (isAdmitted) orUndefined(() => this.book.record({ released: id }));
     }
   }
 
   /** Returns false for a job that needs no room, since another command has done it. */
-  #admit<Stored>(job: PaidJob, origin: Origin<never, Stored>, capUsd: number): Promise<boolean> {
+  async #admit<Stored>(job: PaidJob, origin: Origin<never, Stored>, capUsd: number, jobs: JobRunner): Promise<boolean> {
     const { book } = this;
+    const { model } = job.subject;
+    const parkedJobs = (): Map<string, string> => {
+      const down = jobs.downModels?.() ?? [];
+      return new Map([...this.#admitted].filter(([, asked]) => down.includes(asked)));
+    };
     const lock = { folder: this.#workspace.folder, name: `admission to ${this.#terms.name}` };
     // An earlier command has admitted it, and its result may be paid for already.
     const isHandedOut =
@@ -141,9 +150,11 @@ export class Account implements AsyncDisposable {
       const spentUsd = this.spent.usd;
       const { group, limits } = job.outlay;
       const hold = { job: job.id, group, limits, fromUsd: book.byJob.get(job.id)?.usd ?? 0 };
+      const parked = parkedJobs();
+      const isParked = (other: Hold): boolean => parked.has(other.job);
       const answer = isHandedOut
         ? 'start'
-        : admission(hold, { leftUsd: capUsd - spentUsd, holds: book.holds(), tally: book });
+        : admission(hold, { leftUsd: capUsd - spentUsd, holds: book.holds(), isParked, tally: book });
       if (answer === 'never') {
         const dearest = book.costsOf(group).dearestUsd.toFixed(4);
         this.#shortfall =
@@ -151,19 +162,27 @@ export class Account implements AsyncDisposable {
           new SpendingCapError(
             `The spending cap of $${capUsd} may not cover another ${job.kind === 'run' ? 'run' : 'job'}: $${spentUsd.toFixed(4)} is spent, and one like it has cost $${dearest}. Raise the cap to do the rest.`,
           );
-      } else if (answer === 'start') book.record({ hold });
+      } else if (answer === 'start') {
+        book.record({ hold });
+        this.#admitted.set(job.id, model);
+      }
       return answer === 'start';
     };
-    const turn = this.#line.then(async () => {
+    const atHeadOfLine = async (): Promise<boolean | 'steps aside'> => {
       for (; ; await sleep(LOOK_AGAIN_MS)) {
         origin.site.signal.throwIfAborted();
         this.#terms.drain?.throwIfAborted();
         if (origin.committed() !== undefined) return false;
         if (this.#shortfall && !isHandedOut) throw this.#shortfall;
+        if (!isHandedOut && [...parkedJobs().values()].includes(model)) return 'steps aside';
         if (await whileLocked(lock, tryOnce)) return true;
       }
-    });
-    this.#line = turn.catch(() => {});
-    return turn;
+    };
+    for (; ; await sleep(LOOK_AGAIN_MS)) {
+      const turn = this.#line.then(atHeadOfLine);
+      this.#line = turn.catch(() => {});
+      const answer = await turn;
+      if (answer !== 'steps aside') return answer;
+    }
   }
 }

@@ -65,6 +65,8 @@ export interface JobRunner {
   readonly isRemote: boolean;
   /** True in a dry run, in which a workflow stores nothing. */
   readonly isDry?: true;
+  /** The models whose jobs are waiting out an outage. */
+  downModels?(): readonly string[];
   /**
    * Calls `each` on this machine, several at a time and in order, publishes how each ended, and returns the results in
    * order. After a failure, a stop or a drain it starts no more, waits for those under way, and throws.

@@ -15,6 +15,8 @@ const Member = z.object({
   isolation: z.string().optional(),
   /** The models for which a worker wants no more jobs just now. */
   held: z.array(z.string()).optional(),
+  /** Those of them that are down. */
+  down: z.array(z.string()).optional(),
 });
 export type Member = z.infer<typeof Member>;
 

@@ -64,6 +64,7 @@ export async function queueRunner(
       queue: link.address.shown,
       width,
       heldModels,
+      downModels: () => link.workers.flatMap(({ down = [] }) => down),
       signal,
       drain,
       carryOut: (job) => new QueuedJob(job, { link, charges, drain }).perform(),

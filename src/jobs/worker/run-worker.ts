@@ -132,7 +132,7 @@ export async function runWorker(settings: QueueSettings, options: WorkerOptions)
     await Promise.all([parts.refusals.send(), parts.outbox.send()]);
     try {
       const before = self;
-      self = { ...self, slots: worker.concurrency, held: room.heldModels() };
+      self = { ...self, slots: worker.concurrency, held: room.heldModels(), down: room.downModels() };
       const members = await announce(redis, self, leaseMs, before);
       const other = members.find(({ role, build }) => role === 'command' && build !== self.build);
       if (other)
