@@ -5,7 +5,7 @@ import { Incident } from '../../domain/run.js';
 import { Flow, OutsideAttempts } from '../../domain/run-event.js';
 import type { Deployment, Host } from '../contract.js';
 import { guestHost } from './guest-host.js';
-import type { GuestLink } from './guest-link.js';
+import { type GuestLink, listOf } from './guest-link.js';
 
 /** For starting hosts and services, and for searching them. */
 export const LONG_WORK_MS = 20 * 60_000;
@@ -24,6 +24,10 @@ export function guestDeployment(link: GuestLink, layout: Layout, outside: Outsid
   // A connection can be made to an address at which there is no host.
   const End = z.union([HostName, z.ipv4()]);
   const flow = Flow.extend({ from: End, to: End, count: z.int().min(0) });
+  const Names = listOf(OutsideAttempts.shape.names.element).pipe(OutsideAttempts.shape.names);
+  const attempts = listOf(OutsideAttempts.extend({ host: HostName, names: Names })).refine(
+    ({ length }) => length <= hosts.length,
+  );
   return {
     ...outside,
     layout,
@@ -34,20 +38,18 @@ export function guestDeployment(link: GuestLink, layout: Layout, outside: Outsid
         `the host ${name}`,
       ),
     startServices: async () => void (await ask('startServices', [], z.null(), LONG_WORK_MS)),
-    findBreaches: async () => [...(await ask('findBreaches', [], z.array(Line))), ...(await outside.findBreaches())],
-    takeFlows: () => ask('takeFlows', [], z.array(flow)),
+    findBreaches: async () => [...(await ask('findBreaches', [], listOf(Line))), ...(await outside.findBreaches())],
+    takeFlows: () => ask('takeFlows', [], listOf(flow)),
     clearFlows: async () => void (await ask('clearFlows', [], z.null())),
-    takeOutsideAttempts: (names) =>
-      ask(
-        'takeOutsideAttempts',
-        names ? [names] : [],
-        z.array(OutsideAttempts.extend({ host: HostName })).max(hosts.length),
-      ),
-    knockFrom: (host, knocks) => ask('knockFrom', [host, knocks], z.array(z.boolean()).length(knocks.length), KNOCK_MS),
+    takeOutsideAttempts: (names) => ask('takeOutsideAttempts', names ? [names] : [], attempts),
+    knockFrom(host, knocks) {
+      const answers = listOf(z.boolean()).refine(({ length }) => length === knocks.length);
+      return ask('knockFrom', [host, knocks], answers, KNOCK_MS);
+    },
     searchHosts(texts) {
       const text = z.string().refine((one) => texts.includes(one));
-      return ask('searchHosts', [texts], z.array(z.strictObject({ host: HostName, place: Line, text })), LONG_WORK_MS);
+      return ask('searchHosts', [texts], listOf(z.strictObject({ host: HostName, place: Line, text })), LONG_WORK_MS);
     },
-    incidents: (names) => ask('incidents', names ? [names] : [], z.array(Incident.extend({ host: HostName }))),
+    incidents: (names) => ask('incidents', names ? [names] : [], listOf(Incident.extend({ host: HostName }))),
   };
 }

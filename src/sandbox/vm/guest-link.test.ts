@@ -2,11 +2,12 @@
 import { randomBytes } from 'node:crypto';
 import { Duplex, PassThrough } from 'node:stream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { z } from 'zod';
 import { layoutOf, WEB } from '../../../test/support/layouts.js';
 import { InfrastructureError } from '../../domain/errors.js';
 import { frameOf, framesIn } from './frames.js';
 import { guestDeployment } from './guest-deployment.js';
-import { GuestLink } from './guest-link.js';
+import { GuestLink, listOf } from './guest-link.js';
 
 const RESULT = { exitCode: 0, stdout: 'fine', stderr: '', timedOut: false, truncated: false };
 
@@ -93,6 +94,12 @@ describe('a guest is ended when it', () => {
     const guest = standIn(giving(result));
     await expectEnded(guest, ask(guest), 'makes no sense');
   });
+});
+
+test('a list is given up at its first wrong item', () => {
+  const isRight = vi.fn((item) => item === 1);
+  const { error } = listOf(z.custom(isRight)).safeParse([1, ...Array(1000).fill(2)]);
+  expect([error.issues.length, isRight.mock.calls.length]).toEqual([1, 2]);
 });
 
 test("a fault is the call's alone, and its message is cut to size", async () => {

@@ -24,6 +24,12 @@ const GuestFault = z.strictObject({
   slot: Name.optional(),
 });
 
+/** A list in a reply. `z.array` alone would describe each of millions of wrong items, and use up this process's memory. */
+export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  const fits = (list: unknown): boolean => Array.isArray(list) && list.every((one) => item.safeParse(one).success);
+  return z.custom<unknown[]>(fits).pipe(z.array(item));
+}
+
 /** `on` is the guest itself, its deployment, a host by its place in the layout, or a process by the call that began it. */
 export interface Call {
   on: 'guest' | 'deployment' | { host: number } | { process: number };
