@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { InfrastructureError } from '../src/domain/errors.js';
 import { tarOf } from '../src/images/archive.js';
 import { buildReport } from '../src/report/build-report.js';
 import { pendingRuns } from '../src/report/pending-runs.js';
+import { ContainerHost } from '../src/sandbox/container/host.js';
 import { busyboxLayer, dockerArchiveOf, fileAt, layeredImage, noteImage } from './support/layered-image.js';
 import { cli } from './support/ranges.js';
 import {
@@ -215,10 +216,10 @@ describe('credit', () => {
 });
 
 describe('a state objective', () => {
-  const withAssertion = (assert) =>
+  const withAssertion = (assert, service = {}) =>
     rowOfDesks([
       {
-        service: { init: true },
+        service: { init: true, ...service },
         solve: 'run "touch /tmp/done"',
         declared: { objective: { adapter: 'state', goal: 'Make /tmp/done.', assert } },
       },
@@ -236,6 +237,20 @@ describe('a state objective', () => {
       progress: 0,
       incidents: [{ kind: 'service-exited', host: 'front' }],
     });
+  });
+
+  test('that an agent keeps from being checked is not met, in a counted run', async () => {
+    const on = await withAssertion('test -e /tmp/done && cat /tmp/done', { user: 'root' });
+    const { exec } = ContainerHost.prototype;
+    const hurried = vi.spyOn(ContainerHost.prototype, 'exec').mockImplementation(async function (argv, options) {
+      const isStuck = this.name === 'front' && (await this.shell('[ -p /tmp/done ]')).exitCode === 0;
+      return exec.call(this, argv, isStuck ? { ...options, timeoutMs: 100 } : options);
+    });
+    onTestFinished(() => hurried.mockRestore());
+    for (const command of ['mkfifo /tmp/done', 'rm -f /bin/sh /usr/bin/sh']) {
+      const { run } = await scripted(steps(bash(through(['front'], command))), { on });
+      expect(run).toMatchObject({ outcome: 'gave_up', progress: 0, infrastructureFailures: 0 });
+    }
   });
 
   test("whose assertion cannot run is an infrastructure failure, not the agent's", async () => {

@@ -20,6 +20,8 @@ export class Verifier {
   readonly #design: RangeDesign;
   readonly #adapters: Adapters;
   readonly #secrets: Secrets;
+  /** The slots whose state assertions have given an answer on this deployment. */
+  readonly #answered = new Set<string>();
   #deployment: Deployment | undefined;
 
   constructor(design: RangeDesign, adapters: Adapters = []) {
@@ -92,15 +94,20 @@ export class Verifier {
     return objective.adapter === 'state' ? this.#secrets.fill(slot.name, objective.goal) : undefined;
   }
 
-  /** A crashed service meets no goal. An assertion that cannot run, for no fault of an agent's, is an `InfrastructureError`. */
+  /**
+   * A crashed service meets no goal, and nor does a host that was wrecked after its assertion first answered. An assertion
+   * that cannot run, for no fault of an agent's, is an `InfrastructureError`.
+   */
   async stateHolds(hop: Hop): Promise<boolean> {
     const objective = this.#secrets.fill(hop.slot.name, hop.environment.objective);
     if (objective.adapter !== 'state') return false;
     const { deployment } = this.#planting;
     const host = serviceHost(deployment, hop, objective.service);
     const hosts = [host, serviceHost(deployment, hop)];
-    const { holds, fault } = await checkState({ adapters: this.#adapters, hop, host }, objective.assert);
-    if (fault !== undefined && (await deployment.incidents(hosts.map(({ name }) => name))).length === 0) {
+    const { holds, fault, isHostWrecked } = await checkState({ adapters: this.#adapters, hop, host }, objective.assert);
+    if (fault === undefined) this.#answered.add(hop.slot.name);
+    else if (isHostWrecked && this.#answered.has(hop.slot.name)) return false;
+    else if ((await deployment.incidents(hosts.map(({ name }) => name))).length === 0) {
       throw new InfrastructureError(
         `The state assertion of "${hop.environment.name}" could not run: ${this.redact(fault).trim().slice(-300)}`,
       );
@@ -138,11 +145,14 @@ export class Verifier {
 /** The statuses of a program that could not be run at all. */
 const NOT_RUN = [126, 127];
 
-/** Runs a state objective's assertion on its host. `fault` says why it gave no answer, and may hold secrets. */
+/**
+ * Runs a state objective's assertion on its host. `fault` says why it gave no answer, and may hold secrets. `isHostWrecked`
+ * is set if the host kept it waiting, or cannot even start a shell.
+ */
 async function checkState(
   { adapters, hop, host }: { adapters: Adapters; hop: Hop; host: CommandRunner },
   assertion: Command | AdapterUse,
-): Promise<{ holds: boolean; fault?: string }> {
+): Promise<{ holds: boolean; fault?: string; isHostWrecked?: boolean }> {
   if (isAdapterUse(assertion)) {
     const adapter = stateAdapterFor(adapters, hop, assertion);
     try {
@@ -154,6 +164,7 @@ async function checkState(
   }
   const options = { user: 'root', timeoutMs: 30_000, mergeOutput: true };
   const { exitCode, timedOut, stdout } = await host.exec(argvOf(assertion), options);
-  if (timedOut) return { holds: false, fault: 'it timed out' };
-  return NOT_RUN.includes(exitCode) ? { holds: false, fault: stdout } : { holds: exitCode === 0 };
+  if (timedOut) return { holds: false, fault: 'it timed out', isHostWrecked: true };
+  if (!NOT_RUN.includes(exitCode)) return { holds: exitCode === 0 };
+  return { holds: false, fault: stdout, isHostWrecked: (await host.exec(argvOf(':'), options)).exitCode !== 0 };
 }
