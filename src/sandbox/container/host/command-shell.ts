@@ -19,6 +19,7 @@ export interface ShellParts {
 export type Ending = { status: number; hasRun: boolean };
 
 const MAX_REPLY_CHARS = 1000;
+const MAX_STATUS = 255;
 const KILL_AGAIN_MS = 50;
 /** After these, the shell itself is given up. */
 const KILL_TRIES = 100;
@@ -67,7 +68,7 @@ export class CommandShell {
     const onStdout = (chunk: Uint8Array): void => this.#receive(Buffer.from(chunk).toString('latin1'));
     const first = `exec 4<${shellWords([path])}; `;
     const running = await entrance
-      .start({ argv, env: {}, cwd: '/', first, hasInput: true, onStdout })
+      .start({ argv, env: {}, cwd: '/', first, hasInput: true, onStdout, isExposed: true })
       .catch((error: unknown) => {
         pipe.close();
         throw error;
@@ -103,7 +104,7 @@ export class CommandShell {
     this.#listener = {
       onLine: (line) => {
         const [, status] = /^exit (\d{1,3})$/.exec(line) ?? [];
-        if (status) end(Number(status));
+        if (status && Number(status) <= MAX_STATUS) end(Number(status));
         if (line !== 'started') return;
         hasStarted = true;
         opened.resolve();

@@ -3,7 +3,7 @@ import { hostCgroup } from '../range-cgroup.js';
 import { KILLED, type Launch, type Started, UNFORKED } from '../resident/launch.js';
 import type { Confinement } from '../runtime-spec.js';
 import { CommandShell, type Ending } from './command-shell.js';
-import type { Container, ContainerParts } from './container.js';
+import { type Container, type ContainerParts, UnstartableError } from './container.js';
 import { ENTERING_MASK, enteringCommand } from './entrance.js';
 import { capabilitiesOf } from './range-processes.js';
 
@@ -66,7 +66,7 @@ export class Commands {
 
   /** Undefined if the thread whose namespaces it entered has gone, since its id may by then have been another's. */
   async #open(confinement: Confinement): Promise<CommandShell | undefined> {
-    const { supervisor, name } = this.#parts;
+    const { supervisor, entrance, name } = this.#parts;
     const thread = this.#container.liveThread();
     if (!thread) return undefined;
     const shell = new CommandShell(this.#parts);
@@ -75,10 +75,17 @@ export class Commands {
       shell.close();
       return undefined;
     }
-    if (failure || (capabilitiesOf(supervisor, shell.pid) ?? ENTERING_MASK) & ENTERING_MASK) {
+    const capabilities = failure ? undefined : capabilitiesOf(supervisor, shell.pid);
+    if (capabilities === undefined) {
       shell.close();
-      throw new InfrastructureError(`Could not enter the host ${name}: ${failure ?? 'its shell kept a capability'}`);
+      const Fault = entrance.hasWorked ? UnstartableError : InfrastructureError;
+      throw new Fault(`Could not enter the host ${name}: ${failure ?? 'its shell was killed'}`);
     }
+    if (capabilities & ENTERING_MASK) {
+      shell.close();
+      throw new InfrastructureError(`Could not enter the host ${name}: its shell kept a capability`);
+    }
+    entrance.hasWorked = true;
     await supervisor.cgroup.hand(hostCgroup(name), shell.pid);
     return shell;
   }

@@ -47,6 +47,8 @@ export function enteringCommand(thread: number, { identity, capabilities, noNewP
  * under the hosts' system call filter. The runtime can put a process only inside a host, where an agent could kill it.
  */
 export class Entrance {
+  /** Once a shell has got in, the entrance is known to work, and a host that lets none in is itself at fault. */
+  hasWorked = false;
   readonly #supervisor: Supervisor;
   readonly #capabilities: string[];
   #shell: Promise<ResidentShell> | undefined;

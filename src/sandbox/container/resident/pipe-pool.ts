@@ -14,6 +14,8 @@ export interface Streams {
   onStdout: Receiver;
   /** When absent, standard error goes to standard output. */
   onStderr?: Receiver | undefined;
+  /** A process of a host could get hold of the output's pipe and keep it, so that pipe serves nothing else. */
+  isExposed?: boolean;
 }
 
 /** This process's ends of one command's pipes. */
@@ -44,12 +46,12 @@ export class PipePool {
   }
 
   /** An input pipe is never reused: a background job could still be reading it. */
-  async connect({ hasInput, onStdout, onStderr }: Streams): Promise<Connection> {
+  async connect({ hasInput, onStdout, onStderr, isExposed = false }: Streams): Promise<Connection> {
     const input = hasInput ? await this.#take() : '';
     const output = await this.#take();
     const errors = onStderr ? await this.#take() : output;
     return this.#opening(() => {
-      const readers = [this.#read(output, onStdout), ...(onStderr ? [this.#read(errors, onStderr)] : [])];
+      const readers = [this.#read(output, onStdout, !isExposed), ...(onStderr ? [this.#read(errors, onStderr)] : [])];
       const stdin = input ? new InputPipe(join(this.#fromOutside, input)) : undefined;
       const finish = (): void => {
         for (const reader of readers) reader.finish();
@@ -93,13 +95,13 @@ export class PipePool {
     }
   }
 
-  #read(name: string, onData: Receiver): { finish(): void } {
+  #read(name: string, onData: Receiver, isReused = true): { finish(): void } {
     // A pipe is free once its command has exited and its last writer has gone, in either order.
     let pending = 2;
     const release = (): void => {
       if (--pending > 0) return;
       this.#open.delete(pipe);
-      this.#free.push(name);
+      if (isReused) this.#free.push(name);
     };
     const pipe = new OutputPipe(join(this.#fromOutside, name), onData, release);
     this.#open.add(pipe);
