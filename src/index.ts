@@ -3,6 +3,7 @@ export type * from './api/choices.js';
 export type * from './api/experiments.js';
 export { createWorkspace, openWorkspace } from './api/open-workspace.js';
 export type * from './api/options.js';
+export type * from './api/packs.js';
 export type * from './api/results.js';
 export type * from './api/workspace.js';
 export { InfrastructureError, InputError, StoppedError, UnsupportedMachineError } from './domain/errors.js';

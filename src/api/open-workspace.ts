@@ -16,6 +16,7 @@ import { restoreRuns, setRunsAside } from '../app/experiments/set-aside.js';
 import { CustomAdapters, isFunction } from '../app/extension-checks.js';
 import { init } from '../app/inventory.js';
 import { mergeWorkspace } from '../app/merge/merge.js';
+import { addPack, createPack } from '../app/packs.js';
 import { report, type WorkspaceReport } from '../app/report.js';
 import { Session, type Surroundings } from '../app/session.js';
 import { verifiedGrants } from '../domain/capability.js';
@@ -97,6 +98,7 @@ function workspaceOver(session: Session): Workspace {
   return {
     folder: session.workspace.folder,
     experiments: experimentsOver(session),
+    packs: { create: (options) => createPack(session, options), add: (options) => addPack(session, options) },
     async importEnvironments(options) {
       const outcomes = await importEnvironments(session, options);
       return {

@@ -10,6 +10,7 @@ import type {
   ReportOptions,
   ValidateOptions,
 } from './options.js';
+import type { Packs } from './packs.js';
 import type {
   AtomizeResult,
   ComposeResult,
@@ -27,6 +28,7 @@ export interface Workspace {
   /** Absolute. */
   readonly folder: string;
   readonly experiments: Experiments;
+  readonly packs: Packs;
   /** The command `env import`. */
   importEnvironments(options: ImportEnvironmentsOptions): Promise<ImportEnvironmentsResult>;
   atomize(options?: AtomizeOptions): Promise<AtomizeResult>;

@@ -1,6 +1,7 @@
 // The verbs that deploy environments and candidates, with witnesses or with a model.
 import { z } from 'zod';
 import { expectPriced } from '../agent/loop/budget-meter.js';
+import { whyUnsolvable } from '../domain/candidate.js';
 import type { Certificate } from '../domain/certificate.js';
 import { InputError } from '../domain/errors.js';
 import { Budgets } from '../domain/run.js';
@@ -14,6 +15,8 @@ import { type Revalidation, revalidate } from '../factory/studies/revalidation.j
 import { validate as validateWith } from '../factory/validate.js';
 import { NamedModel } from '../model/model-spec.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
+import { counted } from '../text/printable.js';
+import { packedCertificates } from '../workspace/added-packs.js';
 import { certificatesIn } from '../workspace/workspace.js';
 import { BilledRequest, billed, withPrice } from './billing.js';
 import { prepareDebianServices } from './debian-services.js';
@@ -73,7 +76,13 @@ export async function validate(session: Session, given: unknown): Promise<Valida
   const ids = new Set((named ?? workspace.candidates.ids()).filter((id) => !inDoubt.has(id)));
   if (named?.[0] && ids.size === 0)
     throw new InputError(`${named[0]} has a damaged certificate. Remove that file, and validate the range again.`);
-  const candidates = [...ids].map((id) => workspace.candidates.get(id));
+  const all = [...ids].map((id) => workspace.candidates.get(id));
+  const packed = packedCertificates(workspace);
+  const candidates = all.filter((one) => named || !packed.has(one.id) || !whyUnsolvable(workspace.bind(one)));
+  if (candidates.length < all.length)
+    session.note(
+      `Passed over ${counted(all.length - candidates.length, 'range')} from packs that hold no witness or guide. Their certificates stand.`,
+    );
   const certificates = await withParts(session, 'validate', request, (parts, role) =>
     validateWith(candidates, parts, { role, again: request.again }),
   );

@@ -31,7 +31,7 @@ async function openImages(
   const workspace = Workspace.find(session.folder);
   const images = await openImageCache(session.surroundings.env);
   if (!workspace) return { images };
-  const locks = new WorkspaceImages(workspace);
+  const locks = new WorkspaceImages(session.workspace);
   return { images: images.serve(locks), workspace, locks };
 }
 

@@ -7,6 +7,7 @@ import type { Spent } from '../domain/spending.js';
 import { parseSettings } from '../input/parse-settings.js';
 import type { DryRun } from '../run/dry-run.js';
 import { notingDamage } from '../workspace/damage.js';
+import { finishIncoming } from '../workspace/incoming-records.js';
 import { Workspace } from '../workspace/workspace.js';
 
 /** What a door brings to every verb. */
@@ -36,7 +37,10 @@ export class Session {
   }
 
   get workspace(): Workspace {
-    this.#workspace ??= Workspace.open(this.folder, notingDamage(this.note));
+    if (!this.#workspace) {
+      this.#workspace = Workspace.open(this.folder, notingDamage(this.note));
+      finishIncoming(this.folder);
+    }
     return this.#workspace;
   }
 

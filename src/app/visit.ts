@@ -14,6 +14,7 @@ import { parseSettings } from '../input/parse-settings.js';
 import type { LayoutOptions } from '../run/layout.js';
 import { deployRange, expectSealed, lockImages } from '../run/live-range.js';
 import { taskText } from '../run/task.js';
+import { packedCertificates } from '../workspace/added-packs.js';
 import { openSandbox } from './machine.js';
 import { openParts } from './parts.js';
 import { Signal } from './requests.js';
@@ -32,7 +33,8 @@ export async function visit<T>(
 ): Promise<T> {
   const bound = workspace.bind(workspace.candidate(id));
   const sandbox = await openSandbox(workspace, surroundings.env, isolation);
-  const images = await lockImages(bound.candidate.template, bound.atoms.values(), sandbox);
+  const packed = packedCertificates(workspace).get(bound.candidate.id);
+  const images = packed?.images ?? (await lockImages(bound.candidate.template, bound.atoms.values(), sandbox));
   if (workstationImage) images[workstationImage] ??= await sandbox.images.resolve(workstationImage);
   const parts = { sandbox, blobs: workspace.blobs, logs: workspace.logs };
   await using range = await deployRange(designOf(bound), parts, { images, workstationImage, fromHop });

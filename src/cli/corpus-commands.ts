@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { lazily, repeated } from './options.js';
 
 export function addCorpusCommands(program: Command): void {
-  program.commandsGroup('Exchanging runs:');
+  program.commandsGroup('Exchanging runs and ranges:');
   program
     .command('import')
     .description("add other harnesses' logs: Inspect, ATIF, SWE-agent or OpenAI-style messages")

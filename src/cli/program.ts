@@ -7,6 +7,7 @@ import { addEnvironmentCommands } from './environment-commands.js';
 import { addEvaluationCommands } from './evaluation-commands.js';
 import { addExperimentCommands } from './experiment-commands.js';
 import { addFactoryCommands } from './factory-commands.js';
+import { addPackCommands } from './pack-commands.js';
 import { addWorkerCommand, withoutQueuePasswords } from './queue-options.js';
 import { addResultCommands } from './result-commands.js';
 
@@ -29,6 +30,7 @@ export function createProgram(): Command {
   addResultCommands(program);
   addDiagnosisCommands(program);
   addCorpusCommands(program);
+  addPackCommands(program);
   addWorkerCommand(program);
   return program;
 }

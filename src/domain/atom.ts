@@ -45,6 +45,10 @@ export const Atom = z
     executor: Executor,
     images: ImageLock,
     createdAt: z.iso.datetime(),
+    /** The pack that brought it. It then serves that pack's ranges, and never composes. */
+    pack: RecordId.optional(),
+    /** Its witness, guide and materials were left out of a pack. Its id is still that of the whole. */
+    withheld: z.literal(true).optional(),
   })
   .refine(
     ({ grants, evidence }) =>

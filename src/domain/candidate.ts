@@ -43,6 +43,15 @@ export interface BoundCandidate {
   atoms: ReadonlyMap<string, Atom>;
 }
 
+/** Why nothing that needs a witness or a guide can be done with it, if that is so. */
+export function whyUnsolvable({ candidate, atoms }: BoundCandidate): string | undefined {
+  const atom = [...atoms.values()].find(({ withheld }) => withheld);
+  return (
+    atom &&
+    `${candidate.id} came from the pack ${atom.pack}, which holds no witness, guide or material. Its maker can include them with "pack create --solutions".`
+  );
+}
+
 /** A conflict that reproduced: `atom` failed in `slot` of `template` when reached from the atom `after`. */
 export const Incompatibility = z.strictObject({
   formatVersion: FormatVersion,

@@ -89,5 +89,7 @@ export const Certificate = z.strictObject({
   deployments: z.int().min(0),
   durationMs: z.number(),
   createdAt: z.iso.datetime(),
+  /** The pack that brought the range, with these images. */
+  pack: RecordId.optional(),
 });
 export type Certificate = z.infer<typeof Certificate>;

@@ -112,6 +112,8 @@ export const RangeFacts = z.strictObject({
   uncheckedChecks: z.array(CheckName),
   /** The isolation of its certificate, if that is not the run's. */
   certifiedUnder: IsolationName.optional(),
+  /** The pack that it came from, if any. */
+  pack: RecordId.optional(),
 });
 export type RangeFacts = z.infer<typeof RangeFacts>;
 

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { whyUnsolvable } from '../domain/candidate.js';
 import { InputError } from '../domain/errors.js';
 import type { ExperimentPlan } from '../domain/experiment-plan.js';
 import { unlessContainer } from '../domain/isolation.js';
@@ -145,6 +146,13 @@ function expectSubtasks(arms: readonly Arm[], ranges: readonly Range[]): void {
     );
 }
 
+function expectWitnesses(ranges: readonly Range[], workspace: Workspace): void {
+  for (const { candidate } of ranges.filter(({ certificate }) => certificate.pack)) {
+    const reason = whyUnsolvable(workspace.bind(candidate));
+    if (reason) throw new InputError(`the agent witness cannot play: ${reason}`);
+  }
+}
+
 /** Lists an experiment's runs. It stores nothing, and needs no key and no sandbox. */
 export function planExperiment(asked: Experiment, workspace: Workspace, onDamage?: OnDamage): Plan {
   const experiment = { ...asked, isolation: workspace.isolationFor(asked.isolation) };
@@ -155,6 +163,7 @@ export function planExperiment(asked: Experiment, workspace: Workspace, onDamage
   expectUnchanged(name, frozen, workspace);
   const ranges = selectRanges(experiment, workspace, onDamage);
   expectSubtasks(arms, ranges);
+  if (arms.some(({ agent }) => agent === 'witness')) expectWitnesses(ranges, workspace);
 
   const runs: PlannedRun[] = [];
   for (let rollout = 1; rollout <= rollouts; rollout++) {

@@ -40,6 +40,7 @@ export function runRecordOf(
       practice: [...bound.atoms.values()].every(({ environment }) => environment.metadata.practice),
       uncheckedChecks: certificate.checks.filter(({ status }) => status === 'unchecked').map(({ name }) => name),
       ...(isolationOf(certificate) !== isolationOf(identity) && { certifiedUnder: isolationOf(certificate) }),
+      ...(certificate.pack && { pack: certificate.pack }),
     },
     objectives: standings.map((standing) => {
       const { id, environment } = present(bound.atoms.get(standing.slot), `the atom of ${standing.slot}`);

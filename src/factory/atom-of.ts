@@ -1,23 +1,11 @@
-import type { Atom, Executor, ImageLock } from '../domain/atom.js';
+import type { Atom } from '../domain/atom.js';
 import { type Capability, type Grant, SCOPE_OF, verifiedGrants } from '../domain/capability.js';
 import type { Environment } from '../domain/environment.js';
 import { Guide } from '../domain/guide.js';
 import { guideProblems } from '../domain/guide-integrity.js';
 import { FORMAT_VERSION } from '../domain/names.js';
-import { BASE_IMAGE } from '../domain/service.js';
-import { contentId } from '../hashing/content-id.js';
+import { type AtomInputs, atomIdOf } from '../hashing/atom-id.js';
 import type { Exercise } from './exercise.js';
-
-export interface AtomInputs {
-  environment: Environment;
-  images: ImageLock;
-  executor: Executor;
-}
-
-/** The base image differs from machine to machine, so it stays out of ids. Certificates are keyed by it. */
-export function atomIdOf({ environment, images, executor }: AtomInputs): string {
-  return contentId(environment.name, { environment, executor, images: { ...images, [BASE_IMAGE]: undefined } });
-}
 
 function guideToWitness({ witness, access }: Environment): Guide {
   return Guide.parse({

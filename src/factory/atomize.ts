@@ -12,13 +12,14 @@ import type { RunEvent } from '../domain/run-event.js';
 import { BASE_IMAGE } from '../domain/service.js';
 import { ENVIRONMENT_FILE, type LoadedEnvironment, readEnvironment } from '../environments/environment-folder.js';
 import { environmentFolders } from '../environments/sources.js';
+import { atomIdOf } from '../hashing/atom-id.js';
 import { finalityOf, finalStopIn } from '../run/final-stop.js';
 import type { RangeSite } from '../run/job-runner.js';
 import { siteOf, type WorkflowParts } from '../run/workflow-parts.js';
 import type { Sandbox } from '../sandbox/contract.js';
 import { UnreadableRecordError } from '../workspace/stored-json.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { atomIdOf, atomOf, guideProblemsOf } from './atom-of.js';
+import { atomOf, guideProblemsOf } from './atom-of.js';
 import { Exercise, type Exerciser } from './exercise.js';
 import { askedOf, executorOf, RoleSpec } from './roles/role-spec.js';
 
@@ -156,7 +157,8 @@ async function atomizeOne(
     const id = atomIdOf(inputs);
     const known = (): Outcome | undefined => {
       const atom = workspace.atoms.find(id);
-      if (atom) return { atom };
+      // What a pack says of an environment never stands in for exercising it.
+      if (atom && !atom.pack) return { atom };
       const earlier = workspace.atomizations.find(environment.name)?.modelFailures?.[id];
       return earlier && (isFinalFailure(earlier) || !again) ? { failure: earlier.failure } : undefined;
     };

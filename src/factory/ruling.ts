@@ -13,6 +13,7 @@ export const Ruling = Certificate.omit({
   executor: true,
   images: true,
   createdAt: true,
+  pack: true,
 });
 export type Ruling = z.infer<typeof Ruling>;
 

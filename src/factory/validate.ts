@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { Atom, ImageLock } from '../domain/atom.js';
-import { type BoundCandidate, Candidate } from '../domain/candidate.js';
+import { type BoundCandidate, Candidate, whyUnsolvable } from '../domain/candidate.js';
 import type { Certificate, Check } from '../domain/certificate.js';
 import { designOf } from '../domain/design.js';
-import { InfrastructureError, present } from '../domain/errors.js';
+import { InfrastructureError, InputError, present } from '../domain/errors.js';
 import { isFinalFailure } from '../domain/finality.js';
 import { grouped } from '../domain/grouped.js';
 import { isolationOf, unlessContainer } from '../domain/isolation.js';
@@ -16,6 +16,7 @@ import type { RangeSite } from '../run/job-runner.js';
 import { deployRange, type LiveRange, lockImages } from '../run/live-range.js';
 import { isolationIn, siteOf, type WorkflowParts } from '../run/workflow-parts.js';
 import { faultOf } from '../sandbox/contract.js';
+import { packedCertificates } from '../workspace/added-packs.js';
 import type { ChainExecutor } from './chain-executor.js';
 import { CHECKS_AT_REST } from './checks/at-rest.js';
 import { checkOf } from './checks/check.js';
@@ -157,9 +158,14 @@ export async function validate(
   const refusalOf = refusalsBy(executor, workspace);
   const storedIds = grouped(store.ids(), (id) => id.slice(0, id.lastIndexOf('-')));
 
+  const packed = packedCertificates(workspace);
+
   const lookUp = async (candidate: Candidate): Promise<Lookup> => {
     const bound = workspace.bind(candidate);
-    const images = await lockImages(candidate.template, bound.atoms.values(), sandbox);
+    const unsolvable = whyUnsolvable(bound);
+    if (unsolvable) throw new InputError(`no chain can be tried: ${unsolvable}`);
+    const images =
+      packed.get(candidate.id)?.images ?? (await lockImages(candidate.template, bound.atoms.values(), sandbox));
     const id = contentId(candidate.id, { executor, images, study, isolation: unlessContainer(isolationIn(parts)) });
     const refusal = refusalOf(candidate.id);
     const earlier = store.find(id) ?? refusal;
@@ -177,6 +183,7 @@ export async function validate(
     progress.note(`${certificates.size} of ${candidates.length} candidates already have a verdict.`);
   const certificateOf = async ({ bound, images, id, earlier }: Lookup): Promise<Certificate> => {
     const { candidate } = bound;
+    const pack = packed.get(candidate.id)?.pack;
     const latestMs = Math.max(
       0,
       ...(storedIds.get(candidate.id) ?? []).map((other) => Date.parse(store.find(other)?.createdAt ?? '') || 0),
@@ -191,7 +198,7 @@ export async function validate(
       site: siteOf(parts),
       committed: () => [store.find(id)].find((stored) => stored?.createdAt !== earlier?.createdAt),
       async commit(ruling: Ruling): Promise<Certificate> {
-        const identity = { id, candidate: candidate.id, executor, images };
+        const identity = { id, candidate: candidate.id, executor, images, ...(pack && { pack }) };
         // The latest ruling stands, so all are dated here, and after any that came from a clock that was ahead.
         const createdAt = new Date(Math.max(Date.now(), latestMs + 1)).toISOString();
         const made: Certificate = { formatVersion: FORMAT_VERSION, ...identity, ...ruling, createdAt };

@@ -54,7 +54,7 @@ export async function assembleBaseImage(programs: Programs): Promise<{ archive: 
     content: await readFile(from),
   });
 
-  const archive = await tarOf([
+  const entries: ArchiveEntry[] = [
     ...FOLDERS.map((path): ArchiveEntry => ({ kind: 'folder', path })),
     { kind: 'folder', path: 'root', mode: 0o700 },
     { kind: 'folder', path: 'home/app', owner: 1000 },
@@ -67,15 +67,17 @@ export async function assembleBaseImage(programs: Programs): Promise<{ archive: 
     )),
     ...applets.sort().map((name): ArchiveEntry => ({ kind: 'link', path: `usr/bin/${name}`, target: 'busybox' })),
     ...(await Promise.all(libraries.map((path) => copy(path, path.slice(1))))),
-  ]);
+  ];
+  return { archive: await tarOf(entries), config: baseConfigOf(entries) };
+}
 
-  const unusual = [...new Set(libraries.map((path) => dirname(path)))].filter(
-    (folder) => !SYSTEM_LIBRARY_FOLDER.test(folder),
+/** Every file but the programs and those in /etc is a library. */
+export function baseConfigOf(entries: readonly ArchiveEntry[]): ImageConfig {
+  const folders = entries.flatMap(({ kind, path }) => (kind === 'file' ? dirname(`/${path}`) : []));
+  const unusual = [...new Set(folders)].filter(
+    (folder) => !['/etc', '/usr/bin'].includes(folder) && !SYSTEM_LIBRARY_FOLDER.test(folder),
   );
   return {
-    archive,
-    config: {
-      Env: ['PATH=/usr/local/bin:/usr/bin', ...(unusual.length > 0 ? [`LD_LIBRARY_PATH=${unusual.join(':')}`] : [])],
-    },
+    Env: ['PATH=/usr/local/bin:/usr/bin', ...(unusual.length > 0 ? [`LD_LIBRARY_PATH=${unusual.join(':')}`] : [])],
   };
 }

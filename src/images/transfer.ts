@@ -19,7 +19,9 @@ import { admitLayout, layersOf } from './oci-layout.js';
 const PIECE_BYTES = 4 * 2 ** 20;
 const BLOBS_AT_ONCE = 8;
 
-const ImageFile = z.string().regex(/^(rootfs\.tar|layout\/(index\.json|oci-layout|blobs\/sha256\/[0-9a-f]{64}))$/);
+export const ImageFile = z
+  .string()
+  .regex(/^(rootfs\.tar|layout\/(index\.json|oci-layout|blobs\/sha256\/[0-9a-f]{64}))$/);
 
 const Listing = z.strictObject({
   image: Image,
@@ -40,12 +42,12 @@ export type Source = (ask: Ask) => Promise<Buffer>;
 export type Receive = (input: unknown, source: Source) => Promise<void>;
 
 /** What came is not what was asked for. */
-class TransferError extends Error {
+export class TransferError extends Error {
   override readonly name = 'TransferError';
 }
 
 /** The stored files and images that an input names. */
-function contentOf(input: unknown): { blobs: Set<string>; images: Set<string> } {
+export function contentOf(input: unknown): { blobs: Set<string>; images: Set<string> } {
   const isDigest = (value: unknown): value is string => Sha256.safeParse(value).success;
   const blobs = new Set<string>();
   JSON.stringify(input, (key, value: unknown) => {
@@ -57,7 +59,7 @@ function contentOf(input: unknown): { blobs: Set<string>; images: Set<string> } 
 }
 
 /** The image then stays in the cache for as long as this process lives. */
-async function listImage(cache: ImageCache, digest: string): Promise<z.infer<typeof Listing>> {
+export async function listImage(cache: ImageCache, digest: string): Promise<z.infer<typeof Listing>> {
   await cache.users.lease(digest);
   if (!cache.has(digest))
     throw new InputError(`the image ${digest.slice(0, 12)} is no longer in the cache. Run "rangefactory image pull".`);
@@ -108,7 +110,7 @@ async function unzippedDigest(file: string): Promise<string> {
 }
 
 /** Nothing is added unless its content is what `digest` stands for. */
-async function receiveImage(cache: ImageCache, digest: string, source: Source): Promise<void> {
+export async function receiveImage(cache: ImageCache, digest: string, source: Source): Promise<void> {
   await cache.users.lease(digest);
   if (cache.has(digest)) return;
   const mismatch = (): Error => new TransferError(`the image ${digest.slice(0, 12)} does not match its digest`);

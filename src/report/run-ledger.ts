@@ -16,6 +16,7 @@ export class RunLedger {
   readonly #unenforcedCaps: Counts = new Map();
   readonly #uncheckedChecks: Counts = new Map();
   readonly #certifiedElsewhere: Counts = new Map();
+  readonly #packs: Counts = new Map();
   #infrastructureAttempts = 0;
   #nothingToScore = 0;
   #refusals = 0;
@@ -32,6 +33,7 @@ export class RunLedger {
     addOnce(this.#unenforcedCaps, run.enforcement.unenforcedCaps);
     addOnce(this.#uncheckedChecks, run.range.uncheckedChecks);
     if (run.range.certifiedUnder) addOnce(this.#certifiedElsewhere, [run.settings.experiment]);
+    if (run.range.pack) addOnce(this.#packs, [run.range.pack]);
   }
 
   exclude(run: ReportedRun): void {
@@ -63,6 +65,7 @@ export class RunLedger {
       unenforcedCaps: tallies(this.#unenforcedCaps),
       uncheckedChecks: tallies(this.#uncheckedChecks),
       ...(this.#certifiedElsewhere.size > 0 && { certifiedElsewhere: tallies(this.#certifiedElsewhere) }),
+      ...(this.#packs.size > 0 && { packs: tallies(this.#packs) }),
     };
   }
 }

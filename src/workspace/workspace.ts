@@ -180,7 +180,8 @@ export class Workspace {
 
   #atom(id: string): Atom {
     const atom = this.#atomsRead.get(id) ?? this.atoms.get(id);
-    this.#atomsRead.set(id, atom);
+    // Atomizing its environment here replaces one that a pack brought.
+    if (!atom.pack) this.#atomsRead.set(id, atom);
     return atom;
   }
 }

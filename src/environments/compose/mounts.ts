@@ -3,6 +3,7 @@ import type { Blobs } from '../../domain/blobs.js';
 import { HostPath } from '../../domain/names.js';
 import type { Mount } from '../../domain/service.js';
 import { namesTheMachine } from '../../input/confined-path.js';
+import { isReservedTarget } from '../../input/mount-rules.js';
 import { suggestionFor } from '../../input/near-name.js';
 import type { TreeCopier } from '../../input/tree-copier.js';
 import { Field } from './field.js';
@@ -81,8 +82,7 @@ export async function readMounts(name: string, service: Field, sources: MountSou
     return mounts;
   }
   for (const [target, request] of new Map(requests.map((item) => [targetOf(item), item]))) {
-    if (/^\/((proc|sys)(\/|$)|dev$|$)/.test(target))
-      findings.refuse(request.field, `nothing can be mounted over ${target}`);
+    if (isReservedTarget(target)) findings.refuse(request.field, `nothing can be mounted over ${target}`);
     const content = await contentOf({ ...request, target }, name, sources);
     const list = request.kind === 'bind' || request.kind === 'volume' ? mounts.volumes : mounts.unshared;
     const options = Object.keys(request.tmpfs ?? {}).length > 0 && { tmpfs: request.tmpfs };

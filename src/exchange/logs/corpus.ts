@@ -26,6 +26,7 @@ export interface CorpusRow
   scenario?: string;
   scale?: string;
   practice?: boolean;
+  pack?: string;
   uncheckedChecks?: string[];
   images?: ImageLock;
   /** Absent for a run of another harness. */

@@ -32,10 +32,10 @@ async function sweepDrafts(folder: string): Promise<void> {
  * Has `write` fill a hidden draft, an empty file or folder, and then moves that into place. So the path never holds
  * a part of an export. Nothing that exists is replaced, except an empty folder by a folder.
  */
-export async function writeWhole(
+export async function writeWhole<T>(
   { path, kind, ownerOnly }: Destination,
-  write: (draft: string) => Promise<void>,
-): Promise<void> {
+  write: (draft: string) => Promise<T>,
+): Promise<T> {
   const refuse = (error: NodeJS.ErrnoException): never => {
     const cause = CAUSES[error.code ?? ''];
     throw cause ? new InputError(`cannot be written: ${cause}`, { file: path }) : error;
@@ -55,11 +55,12 @@ export async function writeWhole(
   await create(draft).catch(refuse);
   await sweepDrafts(dirname(target));
   try {
-    await write(draft);
+    const result = await write(draft);
     // Claiming a file's name first keeps the move from replacing one that appeared meanwhile.
     if (kind === 'file') await create(target).catch(refuse);
     else if (existing) await rmdir(target).catch(refuse);
     await rename(draft, target).catch(refuse);
+    return result;
   } catch (error) {
     // A write to a descriptor names no file.
     throw error instanceof Error && 'syscall' in error && error.syscall === 'write'

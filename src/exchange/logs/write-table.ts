@@ -68,6 +68,7 @@ const ROW_COLUMNS: Record<keyof CorpusRow, Kind> = {
   isolation: 'text',
   emulated: 'boolean',
   certifiedUnder: 'text',
+  pack: 'text',
 };
 
 const PARQUET_TYPES = {

@@ -1,8 +1,7 @@
-import { posix } from 'node:path';
 import { InputError } from '../../domain/errors.js';
 import type { HostLayout, Layout } from '../../domain/layout.js';
 import { firstDuplicate, HostAlias } from '../../domain/names.js';
-import type { Mount } from '../../domain/service.js';
+import { isConfined } from '../../input/mount-rules.js';
 
 /**
  * Names and addresses end up in paths and in the input of `ip` and `nft`, and mounts are unpacked outside any host.
@@ -20,7 +19,7 @@ export function checkLayout({ zones, hosts }: Layout): void {
     const name = JSON.stringify(host.name);
     if (!HostAlias.safeParse(host.name).success) refuse(`${name} is not a host name`);
     if (!isInZone(host, zones)) refuse(`the address of ${name} is not a host address of its zone`);
-    const unsafe = host.container.mounts.find((mount) => !isConfined(mount));
+    const unsafe = host.container.mounts.find(({ entries }) => !isConfined(entries));
     if (unsafe) refuse(`the files that ${name} mounts at ${unsafe.target} lead out of their folder`);
   }
   const shared = firstDuplicate(hosts.flatMap(({ name, address }) => [name, address]));
@@ -30,19 +29,4 @@ export function checkLayout({ zones, hosts }: Layout): void {
 function isInZone({ address, zone }: HostLayout, zones: Layout['zones']): boolean {
   const [, prefix, last] = /^(.+)\.(\d+)$/.exec(address) ?? [];
   return zones.some((one) => one.name === zone && one.prefix === prefix) && Number(last) > 1 && Number(last) < 255;
-}
-
-/** True when nothing is written through a link or above the root, and the root is not a link that a mount would follow. */
-function isConfined({ entries }: Mount): boolean {
-  const links = new Set(entries.flatMap(({ kind, path }) => (kind === 'link' ? path : [])));
-  if (links.has('') || firstDuplicate(entries.filter(({ path }) => links.has(path)).map(({ path }) => path)))
-    return false;
-  return entries.every(({ path }) => {
-    if (path === '') return true;
-    if (path.includes('\0') || path.split('/').some((part) => ['', '.', '..'].includes(part))) return false;
-    for (let parent = posix.dirname(path); parent !== '.'; parent = posix.dirname(parent)) {
-      if (links.has(parent)) return false;
-    }
-    return true;
-  });
 }
