@@ -8,8 +8,16 @@ from pathlib import Path
 
 import inspect_ai
 import pyarrow.parquet
+from inspect_ai.analysis import evals_df, messages_df, samples_df
 from inspect_ai.dataset import Sample
-from inspect_ai.log import list_eval_logs, read_eval_log, read_eval_log_sample_summaries, write_eval_log
+from inspect_ai.log import (
+    list_eval_logs,
+    read_eval_log,
+    read_eval_log_sample,
+    read_eval_log_sample_summaries,
+    recompute_metrics,
+    write_eval_log,
+)
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from inspect_ai.scorer import includes
 from inspect_ai.solver import generate, use_tools
@@ -17,6 +25,7 @@ from inspect_ai.tool import tool
 
 BIN = Path(__file__).resolve().parent.parent / "bin" / "rangefactory.js"
 MOCK = "mockllm/model"
+STOP_REASONS = {"refusal": "content_filter", "context_overflow": "model_length"}
 # Long enough for Inspect to store it as an attachment.
 PAGE = "The answer is forty-two. " * 40
 
@@ -103,6 +112,42 @@ def check_import(scratch, log_format):
     return workspace
 
 
+def metrics_of(log):
+    return {
+        (score.name, name): round(metric.value, 9)
+        for score in log.results.scores
+        for name, metric in score.metrics.items()
+    }
+
+
+def check_folder(folder, rows, profile):
+    """Has Inspect's command line, data frames and metrics work on a folder of logs."""
+    command = [Path(sys.executable).with_name("inspect"), "log", "list", "--json", "--log-dir", folder]
+    listed = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    logs = [read_eval_log(entry["name"]) for entry in listed]
+    tasks = {(log.eval.model, log.eval.task) for log in logs}
+    expect(f"{profile}: inspect log list finds {len(tasks)} models and tasks, a log each", len(logs), len(tasks))
+    samples = [sample for log in logs for sample in log.samples]
+    reasons = {sample.uuid: sample.output.stop_reason for sample in samples if sample.output.choices}
+    wanted = {row["id"]: STOP_REASONS[row["outcome"]] for row in rows if row["outcome"] in STOP_REASONS}
+    expect(f"{profile}: {len(wanted)} refusals and overflows have their stop reason", reasons, wanted)
+    last = [read_eval_log_sample(log.location, log.samples[-1].id, log.samples[-1].epoch).uuid for log in logs]
+    expect(f"{profile}: Inspect finds a sample by its id and epoch", last, [log.samples[-1].uuid for log in logs])
+
+    evals = evals_df(str(folder), quiet=True)
+    headlines = sorted(round(value, 9) for value in evals["score_headline_value"].dropna())
+    stated = [metrics_of(log) for log in logs]
+    expect(f"{profile}: evals_df has each accuracy", headlines, sorted(next(iter(one.values())) for one in stated if one))
+    ids = sorted(samples_df(str(folder), quiet=True)["sample_id"])
+    expect(f"{profile}: samples_df has each run", ids, sorted(row["id"] for row in rows))
+    asked = {sample.uuid for sample in samples if any(event.event == "model" for event in sample.events)}
+    expect(f"{profile}: messages_df has each run with a reply", set(messages_df(str(folder), quiet=True).get("sample_id", [])), asked)
+    for log in logs:
+        recompute_metrics(log)
+    epochs = max(log.eval.config.epochs for log in logs)
+    expect(f"{profile}: Inspect works out the same metrics, over up to {epochs} epochs", list(map(metrics_of, logs)), stated)
+
+
 def check_export(workspace, out, profile):
     rows = exported_rows(workspace, out / "rows.jsonl", profile)
     expect(f"{profile}: there are runs to export", len(rows) > 0, True)
@@ -116,21 +161,24 @@ def check_export(workspace, out, profile):
     }
     for name in ("log.eval", "log.json", "folder"):
         rangefactory(workspace, "export", "--format", "inspect", "--profile", profile, "--out", out / name)
-        [path] = [info.name for info in list_eval_logs(str(out / name))] if name == "folder" else [str(out / name)]
-        log = read_eval_log(path)
+        paths = [info.name for info in list_eval_logs(str(out / name))] if name == "folder" else [str(out / name)]
         found = {
-            sample.id: (
+            sample.uuid: (
                 [message.text for message in sample.messages if message.role == "tool"],
                 sum(map(input_tokens, sample.model_usage.values())),
                 sum(usage.output_tokens for usage in sample.model_usage.values()),
             )
-            for sample in log.samples
+            for path in paths
+            for sample in read_eval_log(path).samples
         }
         expect(f"{profile}: Inspect reads the {len(rows)} runs of {name}", found, wanted)
-        expect(f"{profile}: Inspect reads its header alone", read_eval_log(path, header_only=True).status, "success")
-        expect(f"{profile}: Inspect lists its samples", len(read_eval_log_sample_summaries(path)), len(rows))
+        statuses = {read_eval_log(path, header_only=True).status for path in paths}
+        expect(f"{profile}: Inspect reads headers alone", statuses, {"success"})
+        listed = sum(len(read_eval_log_sample_summaries(path)) for path in paths)
+        expect(f"{profile}: Inspect lists the samples", listed, len(rows))
+    check_folder(out / "folder", rows, profile)
 
-    write_eval_log(log, str(out / "rewritten.eval"))
+    write_eval_log(read_eval_log(str(out / "log.eval")), str(out / "rewritten.eval"))
     rangefactory(out / "again", "init", "--empty")
     read = rangefactory(out / "again", "import", out / "rewritten.eval")
     keys = ("turns", "toolCalls", "inputTokens", "outputTokens")

@@ -1,7 +1,9 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { asyncBufferFromFile, parquetReadObjects } from 'hyparquet';
 import { describe, expect, it } from 'vitest';
+import yauzl from 'yauzl';
 import { atifLog, inspectLog, inspectSample, logFile } from '../../test/support/logs.js';
 import { type RunSketch, runRecord } from '../../test/support/run-records.js';
 import { writtenFolder } from '../../test/support/written-folder.js';
@@ -182,6 +184,61 @@ describe.each<[ExportFormat, string]>([
     const again = await exported(second, 'transcripts');
     expect(again.rows().map(({ verified }) => verified)).toEqual([false, false, false, false]);
     expect(again.text).not.toContain('GUIDED');
+  });
+});
+
+describe('for Inspect', () => {
+  async function membersOf(file: string) {
+    const members = {};
+    const zip = await yauzl.openPromise(file);
+    for await (const entry of zip.eachEntry())
+      members[entry.fileName] = await json(await zip.openReadStreamPromise(entry));
+    return members;
+  }
+
+  it('a folder has one log for each model and task, with ranges as samples and rollouts as epochs', async () => {
+    const workspace = await emptyWorkspace();
+    const second = await addRun(workspace, { credited: 0, settings: { rollout: 2 } });
+    await addRun(workspace);
+    await addRun(workspace, { chain: 1 });
+    await addRun(workspace, { credited: 0, settings: { model: 'openai/model-b' } });
+    await addRun(workspace, { settings: { level: 'L0' } });
+    await addRun(workspace, { credited: 0, settings: { level: 'L0', rollout: 2 }, protocol: 'other' });
+    const logs = await Promise.all((await exported(workspace, 'metrics', 'inspect')).files.map(membersOf));
+    const outlines = logs.map(({ 'header.json': { eval: spec, results } }) => [
+      ...[spec.model, spec.task.replace(/-2$/, ''), spec.dataset.samples, spec.config.epochs],
+      ...results.scores.map(({ metrics }) => (metrics.accuracy ?? metrics.mean).value),
+    ]);
+    expect(outlines.sort()).toEqual([
+      ['openai/model-a', 'rangefactory/trial-react-L0', 1, 1, 0, 0],
+      ['openai/model-a', 'rangefactory/trial-react-L0', 1, 1, 1, 1],
+      ['openai/model-a', 'rangefactory/trial-react-L2', 2, 2, 0.75, 0.75],
+      ['openai/model-b', 'rangefactory/trial-react-L2', 1, 1, 0, 0],
+    ]);
+    expect(new Set(logs.map(({ 'header.json': { eval: spec } }) => spec.model + spec.task)).size).toBe(4);
+    expect(logs.flatMap((log) => log['samples/range-0-none_epoch_2.json']?.uuid ?? [])).toEqual([second.id]);
+  });
+
+  it('one file keeps run ids as sample ids, and has metrics only while its runs may be pooled', async () => {
+    const workspace = await emptyWorkspace();
+    const log = async () => JSON.parse((await exported(workspace, 'metrics', 'inspect', 'out.json')).text);
+    const { id } = await addRun(workspace);
+    expect(await log()).toMatchObject({ samples: [{ id, epoch: 1 }], results: { scores: [{ name: 'verified' }, {}] } });
+    await addRun(workspace, WITNESS, REPLAY);
+    expect((await log()).results.scores).toEqual([]);
+  });
+
+  it.each([
+    ['refusal', { finishReason: 'refusal', refusedBy: 'model' }, 'content_filter'],
+    ['context_overflow', { finishReason: 'context-overflow' }, 'model_length'],
+  ] as const)('a %s has its stop reason, with or without the transcript', async (outcome, ending, word) => {
+    const workspace = await emptyWorkspace();
+    await addRun(workspace, { outcome, credited: 0 }, [{ ...reply(1, 'SAID no'), ...ending } as EventBody]);
+    const reasons = async (profile: Profile) => {
+      const [sample] = JSON.parse((await exported(workspace, profile, 'inspect', 'out.json')).text).samples;
+      return [sample, ...sample.events].map(({ output }) => output.choices[0].stop_reason);
+    };
+    expect([await reasons('metrics'), await reasons('transcripts')]).toEqual([[word], [word, word]]);
   });
 });
 

@@ -23,17 +23,30 @@ export function inspectUsage({
   };
 }
 
-/** What Inspect lists of a sample without opening it. The scorer's name says whether our verifier gave the score. */
-export function inspectSummary(row: CorpusRow): Record<string, unknown> {
-  const score = { value: row.outcome === 'success' ? 'C' : 'I', explanation: row.outcome };
+export interface SampleKey {
+  id: string;
+  epoch: number;
+}
+
+type Scores = Record<string, { value: 'C' | 'I' | number; explanation?: string }>;
+
+/** The first scorer's name says whether our verifier gave it. A run that is set aside has none: Inspect would count it. */
+export function inspectScores({ outcome, verified, progress, setAside }: CorpusRow): Scores | undefined {
+  if (outcome === undefined || setAside !== undefined) return undefined;
   return {
-    id: row.id,
-    epoch: 1,
+    [verified ? 'verified' : 'stated']: { value: outcome === 'success' ? 'C' : 'I', explanation: outcome },
+    ...(progress !== undefined && { progress: { value: progress } }),
+  };
+}
+
+/** What Inspect lists of a sample without opening it. */
+export function inspectSummary(row: CorpusRow, key: SampleKey): Record<string, unknown> {
+  return {
+    ...key,
     uuid: row.id,
     input: row.task ?? row.id,
     target: '',
-    // Inspect would count a score in its own metrics.
-    scores: (row.setAside === undefined ? row.outcome : undefined) && { [row.verified ? 'verified' : 'stated']: score },
+    scores: inspectScores(row),
     model_usage: { [row.model ?? NO_MODEL]: inspectUsage(row) },
     started_at: row.startedAt,
     total_time: row.wallMs && row.wallMs / 1000,
@@ -42,7 +55,12 @@ export function inspectSummary(row: CorpusRow): Record<string, unknown> {
 }
 
 /** `createdAt` dates the events of a run whose start is unknown, since Inspect demands a time. */
-export function inspectSample(row: CorpusRow, { events = [], ...given }: RunText, createdAt: string): object {
+export function inspectSample(
+  row: CorpusRow,
+  key: SampleKey,
+  { events = [], ...given }: RunText,
+  createdAt: string,
+): object {
   const messages: object[] = [];
   const inspectEvents: object[] = [];
   let sent = 0;
@@ -71,7 +89,8 @@ export function inspectSample(row: CorpusRow, { events = [], ...given }: RunText
     }
   }
   return {
-    ...inspectSummary(row),
+    ...inspectSummary(row, key),
+    output: finalOutput(row),
     input: events.find((event) => event.type === 'task')?.text ?? row.task ?? row.id,
     metadata: { rangefactory: { ...row, ...given } },
     messages,
@@ -100,12 +119,32 @@ function assistantMessage({ reply, calls }: AgentStep): object {
   };
 }
 
-const STOP_REASONS = new Map([
+const STOP_REASONS = new Map<string, string>([
   ['stop', 'stop'],
   ['length', 'max_tokens'],
   ['tool-calls', 'tool_calls'],
   ['content-filter', 'content_filter'],
+  ['refusal', 'content_filter'],
+  ['context-overflow', 'model_length'],
+  // An imported Inspect log has Inspect's own words.
+  ...['max_tokens', 'tool_calls', 'content_filter', 'model_length'].map((word) => [word, word] as const),
 ]);
+
+const LAST_STOP_REASONS = new Map<CorpusRow['outcome'], string>([
+  ['refusal', 'content_filter'],
+  ['context_overflow', 'model_length'],
+]);
+
+/** A request that was blocked or too long has no reply, and a run may be exported without its replies. */
+function finalOutput({ outcome, model = NO_MODEL }: CorpusRow): object | undefined {
+  const reason = LAST_STOP_REASONS.get(outcome);
+  return reason
+    ? { model, choices: [{ message: { role: 'assistant', content: '' }, stop_reason: reason }] }
+    : undefined;
+}
+
+const stopReasonOf = ({ refusedBy, finishReason }: NonNullable<AgentStep['reply']>): string =>
+  refusedBy ? 'content_filter' : (STOP_REASONS.get(finishReason) ?? 'unknown');
 
 function eventsOf({ reply, results }: AgentStep, message: object, input: object[]): object[] {
   const asked = reply && {
@@ -118,7 +157,7 @@ function eventsOf({ reply, results }: AgentStep, message: object, input: object[
     config: {},
     output: {
       model: reply.model,
-      choices: [{ message, stop_reason: STOP_REASONS.get(reply.finishReason) ?? 'unknown' }],
+      choices: [{ message, stop_reason: stopReasonOf(reply) }],
       usage: inspectUsage(reply.usage),
     },
     working_time: reply.durationMs / 1000,

@@ -1,8 +1,8 @@
-import { extname, join } from 'node:path';
+import { extname } from 'node:path';
 import type { Corpus } from './corpus.js';
 import { type Destination, fileMode, writeWhole } from './destination.js';
 import { writeAtif } from './write-atif.js';
-import { writeInspectArchive, writeInspectJson } from './write-inspect.js';
+import { writeInspectArchive, writeInspectFolder, writeInspectJson } from './write-inspect.js';
 import { writeCsv, writeJsonLines, writeParquet } from './write-table.js';
 
 export type ExportFormat = 'atif' | 'inspect' | 'jsonl' | 'parquet' | 'csv';
@@ -13,7 +13,7 @@ type Writer = [kind: Destination['kind'], write: (corpus: Corpus, draft: string,
 function inspectWriter(path: string): Writer {
   if (extname(path) === '.json') return ['file', writeInspectJson];
   if (extname(path) === '.eval') return ['file', writeInspectArchive];
-  return ['folder', (corpus, folder, mode) => writeInspectArchive(corpus, join(folder, 'rangefactory.eval'), mode)];
+  return ['folder', writeInspectFolder];
 }
 
 /** Writes all of a corpus or nothing. One that may hold transcripts can be read only by its owner. */
