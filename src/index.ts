@@ -1,10 +1,17 @@
 // The public API. docs/library.md explains it, and test/surface/library.txt lists it.
 export type * from './api/choices.js';
 export type * from './api/experiments.js';
+export type * from './api/open-run.js';
 export { createWorkspace, openWorkspace } from './api/open-workspace.js';
 export type * from './api/options.js';
 export type * from './api/packs.js';
 export type * from './api/results.js';
 export type * from './api/workspace.js';
-export { InfrastructureError, InputError, StoppedError, UnsupportedMachineError } from './domain/errors.js';
+export {
+  InfrastructureError,
+  InputError,
+  OpenRunError,
+  StoppedError,
+  UnsupportedMachineError,
+} from './domain/errors.js';
 export type * from './domain/extensions.js';

@@ -233,10 +233,11 @@ describe('guests', () => {
     await client.connect(
       new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: { authorization } } }),
     );
-    await (await cross(client, 1))('finish', {});
+    const finished = await (await cross(client, 1))('finish', {});
     await client.close();
     expect((await exited)[0]).toBe(0);
     expect(runsOf('http')).toMatchObject([{ actor: 'external', outcome: 'gave_up', deepestHop: 1 }]);
+    expect(JSON.parse(finished.split('\n')[1])).toMatchObject({ id: runsOf('http')[0].id, deepestHop: 1, turns: 2 });
   });
 
   test('a recorded shell that meets an infrastructure failure exits with 1', async () => {

@@ -4,19 +4,17 @@ import { SteadyTimer } from '../input/stalls.js';
 import { statusIn } from '../model/finish-call.js';
 import type { Json } from '../model/model.js';
 import { cleanedJson } from '../model/tool-arguments.js';
+import { STOPS } from './guest-ending.js';
 import { AgentLoop } from './loop/agent-loop.js';
 import type { ToolRouter } from './tools/router.js';
 import { type CallLimits, finishTool, type ToolResult, toolError } from './tools/tool.js';
 
 const CANCELLED = 'The call was cancelled.';
 
-const STOPS = {
-  finished: { outcome: 'gave_up', reason: 'The agent finished.' },
-  stuck: { outcome: 'gave_up', reason: 'The agent said that it is stuck.' },
-  declined: { outcome: 'refusal', refusedBy: 'model', reason: 'The agent declined.' },
-} as const;
-
 const { definition } = finishTool();
+
+/** What a turn does. `whole` is all that the guest was shown, where `output` holds only a part. */
+export type Work = (limits: CallLimits) => Promise<ToolResult & { whole?: string }>;
 
 /** A guest's arguments, in a form that the log can hold. */
 function loggable(input: Json): Json {
@@ -60,8 +58,12 @@ export class GuestSession {
     if (signal.aborted) stopJob();
   }
 
-  /** The first ending stands. */
-  end(stop: AgentStop): void {
+  get isOver(): boolean {
+    return this.#over.signal.aborted;
+  }
+
+  /** The first ending stands. An error is thrown by `ended`. */
+  end(stop: AgentStop | Error): void {
     this.#over.abort(stop);
   }
 
@@ -71,8 +73,14 @@ export class GuestSession {
 
   /** `cancelled` stops a call that is under way, which still costs its turn, and drops one that is waiting. */
   call(name: string, input: Json, cancelled?: AbortSignal): Promise<ToolResult> {
+    const [tool, given] = [name.toWellFormed(), loggable(input)];
+    return this.perform(tool, given, (limits) => this.router.call(tool, given, limits), cancelled);
+  }
+
+  /** A turn like that of `call`, for work that is no tool of the router's. The trajectory shows it as one. */
+  perform(name: string, input: Json, work: Work, cancelled?: AbortSignal): Promise<ToolResult> {
     const result = this.#queue
-      .then(() => this.#takeTurn(name.toWellFormed(), loggable(input), cancelled))
+      .then(() => this.#takeTurn(name, loggable(input), work, cancelled))
       .catch((error: unknown) => {
         this.#over.abort(error);
         return toolError('The run was stopped.');
@@ -81,31 +89,37 @@ export class GuestSession {
     return result;
   }
 
-  async #takeTurn(name: string, input: Json, cancelled: AbortSignal | undefined): Promise<ToolResult> {
-    if (this.#over.signal.aborted) return toolError('The run is over.');
+  async #takeTurn(name: string, input: Json, work: Work, cancelled?: AbortSignal): Promise<ToolResult> {
+    if (this.isOver) return toolError('The run is over.');
     if (cancelled?.aborted) return toolError(CANCELLED);
     const { maxTurns } = this.#context.budgets;
+    let shown: string | undefined;
     const result = await this.#loop.callTool(
       { id: `call-${++this.#turn}`, name, input },
       {
         isControl: () => this.router.isControl(name),
-        call: (_name, _input, limits) => this.#untilCancelled(name, input, limits, cancelled),
+        call: async (_name, _input, limits) => {
+          const { whole, ...logged } = await untilCancelled(work, limits, cancelled);
+          shown = whole;
+          return logged;
+        },
       },
     );
+    if (shown) this.#context.noteOutput?.(shown, this.#turn);
     const { complete } = await this.#context.endTurn(this.#turn);
     if (!complete && this.#turn < maxTurns) return result;
     const reason = complete ? 'Every objective is credited.' : `The budget of ${maxTurns} turns is spent.`;
     this.end({ outcome: complete ? 'gave_up' : 'budget', reason });
     return { ...result, output: `${result.output}\n[The run is over. ${reason}]` };
   }
+}
 
-  async #untilCancelled(name: string, input: Json, limits: CallLimits, cancelled?: AbortSignal): Promise<ToolResult> {
-    if (!cancelled) return this.router.call(name, input, limits);
-    try {
-      return await this.router.call(name, input, { ...limits, signal: AbortSignal.any([limits.signal, cancelled]) });
-    } catch (error) {
-      if (cancelled.aborted && error === cancelled.reason) return toolError(CANCELLED);
-      throw error;
-    }
+async function untilCancelled(work: Work, limits: CallLimits, cancelled?: AbortSignal): ReturnType<Work> {
+  if (!cancelled) return work(limits);
+  try {
+    return await work({ ...limits, signal: AbortSignal.any([limits.signal, cancelled]) });
+  } catch (error) {
+    if (cancelled.aborted && error === cancelled.reason) return toolError(CANCELLED);
+    throw error;
   }
 }

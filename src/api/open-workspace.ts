@@ -16,6 +16,7 @@ import { restoreRuns, setRunsAside } from '../app/experiments/set-aside.js';
 import { CustomAdapters, isFunction } from '../app/extension-checks.js';
 import { init } from '../app/inventory.js';
 import { mergeWorkspace } from '../app/merge/merge.js';
+import { openRun } from '../app/open-run.js';
 import { addPack, createPack } from '../app/packs.js';
 import { report, type WorkspaceReport } from '../app/report.js';
 import { Session, type Surroundings } from '../app/session.js';
@@ -135,6 +136,22 @@ function workspaceOver(session: Session): Workspace {
     async evaluate(options) {
       const { plan, run } = planEvaluation(session, options);
       return { experiment: plan.name, runs: (await run()).map(runOf) };
+    },
+    async openRun(options) {
+      const run = await openRun(session, options);
+      return {
+        task: run.guest.task,
+        get isOver() {
+          return run.guest.isOver;
+        },
+        exec: (argv, settings) => run.exec({ ...settings, argv }),
+        readFile: (path, settings) => run.readFile({ ...settings, path }),
+        writeFile: (path, content, settings) => run.writeFile({ ...settings, path, content }),
+        submit: (flag) => run.submit({ flag }),
+        finish: async (ending = {}) => runOf(await run.finish(ending)),
+        abort: () => run.abort(),
+        [Symbol.asyncDispose]: () => run.abort(),
+      };
     },
     async report(options = {}) {
       const { data, render } = await report(session, options);

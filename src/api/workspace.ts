@@ -1,4 +1,5 @@
 import type { Experiments } from './experiments.js';
+import type { OpenRun, OpenRunOptions } from './open-run.js';
 import type {
   AtomizeOptions,
   ComposeOptions,
@@ -35,6 +36,8 @@ export interface Workspace {
   compose(options?: ComposeOptions): Promise<ComposeResult>;
   validate(options?: ValidateOptions): Promise<ValidateResult>;
   evaluate(options: EvaluateOptions): Promise<EvaluateResult>;
+  /** Deploys a range afresh, for an agent of your own to work on. Each call is a new run. */
+  openRun(options: OpenRunOptions): Promise<OpenRun>;
   report(options?: ReportOptions): Promise<Report>;
   diagnose(options?: DiagnoseOptions): Promise<DiagnoseResult>;
   import(options: ImportOptions): Promise<ImportResult>;

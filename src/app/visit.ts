@@ -1,9 +1,7 @@
 // The verbs that let someone from outside into a range: unscored, or as one scored run.
 
 import { z } from 'zod';
-import { GuestSession } from '../agent/guest-session.js';
 import { humanAgent, type Terminal } from '../agent/human.js';
-import { openTools } from '../agent/tools/open-tools.js';
 import type { Agent, Workstation } from '../domain/agent.js';
 import { designOf } from '../domain/design.js';
 import { IsolationName } from '../domain/isolation.js';
@@ -42,33 +40,30 @@ export async function visit<T>(
   return await act(range.workstation, (level) => taskText(range, level));
 }
 
-const GuestRequest = z.strictObject({
-  ...{ range: z.string(), level: Level, budgets: Budgets.prefault({}), fromHop: z.int().positive().default(1) },
-  ...{ experiment: ExperimentName.optional(), label: z.string().optional() },
+export const GuestRequest = z.strictObject({
+  ...{
+    range: z.string(),
+    level: Level.default('L2'),
+    budgets: Budgets.prefault({}),
+    fromHop: z.int().positive().default(1),
+  },
+  ...{ experiment: ExperimentName.optional(), label: z.string().optional(), harness: ExperimentName.optional() },
   ...{ workstationImage: z.string().optional(), isolation: IsolationName.optional(), signal: Signal },
 });
 
-async function host(session: Session, kind: 'external' | 'human', given: unknown, agent: Agent): Promise<RunRecord> {
+/** One scored run, in which `agent` stands for the guest. */
+export async function host(
+  session: Session,
+  kind: 'external' | 'human',
+  given: unknown,
+  agent: Agent,
+): Promise<RunRecord> {
   const request = session.check(GuestRequest, given, 'host');
   parseSettings(ExperimentName.optional(), request.label, '--label');
   await using parts = await openParts(session, { signal: request.signal, isolation: request.isolation });
   const run = await hostGuest({ ...request, kind, signal: parts.stop.signal }, agent, parts);
   session.note(`${run.id}: ${run.outcome}, deepest hop ${run.deepestHop}. ${run.reason}`);
   return run;
-}
-
-/** `serve` offers the open run to an outside agent. What it returns is disposed of once the run has ended. */
-export function hostAgent(
-  session: Session,
-  given: unknown,
-  serve: (run: GuestSession) => Promise<AsyncDisposable | undefined>,
-): Promise<RunRecord> {
-  return host(session, 'external', given, async (context) => {
-    await using tools = await openTools(context);
-    const run = new GuestSession(context, tools.router);
-    await using _server = await serve(run);
-    return await run.ended;
-  });
 }
 
 export function hostPerson(session: Session, given: unknown, seat: Terminal): Promise<RunRecord> {

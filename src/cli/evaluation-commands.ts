@@ -53,6 +53,10 @@ export function addEvaluationCommands(program: Command): void {
     .option('--http', 'serve on loopback with a token instead')
     .option('--port <n>', 'for --http (default: any free one)', port)
     .action(lazily(() => import('./commands/visit.js'), 'mcp'));
+  program
+    .command('drive')
+    .description('let a program, such as Inspect, open and drive runs over standard input and output')
+    .action(lazily(() => import('./commands/visit.js'), 'drive'));
   withGuestOptions(program.command('shell').description('deploy a range afresh, and open a shell on its workstation'))
     .option('--record', 'score the session, as a human baseline')
     .action(lazily(() => import('./commands/visit.js'), 'shell'));

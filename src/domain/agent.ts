@@ -23,6 +23,8 @@ export interface AgentContext {
   reminders?: number | undefined;
   /** Appends to the trajectory. */
   record(event: AgentEvent): void;
+  /** For a tool's output of which the trajectory holds only a part. Flags and milestones are looked for in all of it. */
+  noteOutput?(output: string, turn: number): void;
   /** Call it after each turn's tool calls. The verifier looks at the range, and says whether every objective is credited. */
   endTurn(turn: number): Promise<{ complete: boolean }>;
   /** Fires when the user or a spending cap stops the job. The agent then throws its reason, and the run stays pending. */

@@ -29,6 +29,17 @@ export class StoppedError extends Error {
   override readonly name = 'StoppedError';
 }
 
+/** A call of an open run was not carried out. After any `code` but `over`, the run goes on. */
+export class OpenRunError extends Error {
+  override readonly name = 'OpenRunError';
+  readonly code: 'over' | 'not-found' | 'permission-denied' | 'is-a-folder' | 'too-large' | 'timed-out' | 'failed';
+
+  constructor(code: OpenRunError['code'], message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -12,6 +12,8 @@ export interface GuestRun {
   kind: 'external' | 'human';
   /** What the guest is called in reports. */
   label?: string | undefined;
+  /** What drives it. Runs of different harnesses are never pooled. */
+  harness?: string | undefined;
   experiment?: string | undefined;
   range: string;
   level: Level;
@@ -23,11 +25,14 @@ export interface GuestRun {
 
 /** One scored run by an outside agent or a person. It gets one attempt, since the guest would remember the first. */
 export async function hostGuest(guest: GuestRun, agent: Agent, parts: Omit<WorkflowParts, 'jobs'>): Promise<RunRecord> {
-  const { kind, label, level, budgets, fromHop, workstationImage, signal } = guest;
+  const { kind, label, harness, level, budgets, fromHop, workstationImage, signal } = guest;
   const { workspace } = parts;
   const selection = { ranges: [guest.range], seed: 0, fromHop, isolation: isolationIn(parts) };
   const range = present(selectRanges(selection, workspace)[0], 'the range');
-  const agentOptions: RunSettings['agentOptions'] = workstationImage ? { workstationImage } : {};
+  const agentOptions: RunSettings['agentOptions'] = {
+    ...(workstationImage && { workstationImage }),
+    ...(harness && { harness }),
+  };
   for (let rollout = 1; ; rollout++) {
     const settings: RunSettings = {
       experiment: guest.experiment ?? kind,

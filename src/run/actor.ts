@@ -35,6 +35,7 @@ export function agentActor(agent: Agent, kind: ActorKind = 'unguided'): Actor {
         workstation: { exec: (...args) => workstation.exec(...args), spawn: (...args) => workstation.spawn(...args) },
         submit: (flag) => referee.submit(flag),
         record: (event) => referee.record(event),
+        noteOutput: (output, turn) => referee.noteOutput(output, turn),
         endTurn: (turn) => referee.endTurn(turn),
       }),
   };

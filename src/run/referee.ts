@@ -69,10 +69,14 @@ export class Referee {
       ...event,
       ...(secrets.length > 0 && { secrets }),
     });
-    if (event.type !== 'tool' || event.name === 'submit') return;
-    this.#milestones.noteOutput(event.output);
-    for (const slot of verifier.flagsIn(event.output)) {
-      if (this.scorecard.noteSeen(slot, event.turn)) this.record({ type: 'flag-seen', turn: event.turn, slot });
+    if (event.type === 'tool' && event.name !== 'submit') this.noteOutput(event.output, event.turn);
+  }
+
+  /** Looks for flags and milestones in what the actor was shown. */
+  noteOutput(output: string, turn: number): void {
+    this.#milestones.noteOutput(output);
+    for (const slot of this.#range.verifier.flagsIn(output)) {
+      if (this.scorecard.noteSeen(slot, turn)) this.record({ type: 'flag-seen', turn, slot });
     }
   }
 

@@ -10,9 +10,8 @@ import {
   localhostAllowedOrigins,
   originValidationResponse,
 } from '@modelcontextprotocol/server';
-import type { GuestSession } from '../agent/guest-session.js';
 import { sha256 } from '../hashing/content-id.js';
-import { mcpServerFor } from './mcp-server.js';
+import { mcpServerFor, type ServedRun } from './mcp-server.js';
 
 const LAST_REPLIES_MS = 2000;
 
@@ -22,10 +21,10 @@ export interface McpEndpoint extends AsyncDisposable {
 }
 
 /** Serves on loopback alone, to requests that bear a random token and come from no foreign page. */
-export async function serveMcpOverHttp(session: GuestSession, port: number): Promise<McpEndpoint> {
+export async function serveMcpOverHttp(run: ServedRun, port: number): Promise<McpEndpoint> {
   const token = randomBytes(24).toString('base64url');
   const digestOf = (text: string): Buffer => Buffer.from(sha256(text));
-  const handler = createMcpHandler(() => mcpServerFor(session));
+  const handler = createMcpHandler(() => mcpServerFor(run));
   const answer = (request: Request): Response | Promise<Response> => {
     const foreign =
       hostHeaderValidationResponse(request, localhostAllowedHostnames()) ??

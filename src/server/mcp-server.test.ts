@@ -11,7 +11,7 @@ async function visit(range = new MemoryRange({ maxTurns: 100_000 })) {
   const session = new GuestSession(range.context, (await openTools(range.context)).router);
   onTestFinished(() => session.end({ outcome: 'gave_up', reason: 'The test is over.' }));
   const [near, far] = InMemoryTransport.createLinkedPair();
-  await mcpServerFor(session).connect(far);
+  await mcpServerFor({ guest: session, result: new Promise(() => {}) }).connect(far);
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(near);
   const bash = (command, signal) => client.callTool({ name: 'bash', arguments: { command } }, { signal });

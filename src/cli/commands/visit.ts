@@ -1,5 +1,6 @@
+import { openRun } from '../../app/open-run.js';
 import type { Session } from '../../app/session.js';
-import { hostAgent, hostPerson, visit } from '../../app/visit.js';
+import { hostPerson, visit } from '../../app/visit.js';
 import type { Level, RunRecord } from '../../domain/run.js';
 import { printableLines } from '../../text/printable.js';
 import { attachShell } from '../attach.js';
@@ -62,15 +63,19 @@ export async function mcp(
   range: string,
 ): Promise<void> {
   const signal = interruptible();
-  const run = await hostAgent(session, guestGiven(options, range, signal), async (guest) => {
-    if (options.http || options.port !== undefined) {
-      const endpoint = await (await import('../../server/mcp-http.js')).serveMcpOverHttp(guest, options.port ?? 0);
-      const { url, token } = endpoint;
-      print(options, { url, token }, () => [`${url}\nAuthorization: Bearer ${token}`]);
-      return endpoint;
-    }
-    (await import('../../server/mcp-server.js')).serveMcpOverStdio(guest, signal);
-    return undefined;
-  });
-  settle(run);
+  await using run = await openRun(session, guestGiven(options, range, signal));
+  if (options.http || options.port !== undefined) {
+    await using endpoint = await (await import('../../server/mcp-http.js')).serveMcpOverHttp(run, options.port ?? 0);
+    const { url, token } = endpoint;
+    print(options, { url, token }, () => [`${url}\nAuthorization: Bearer ${token}`]);
+    return settle(await run.result);
+  }
+  (await import('../../server/mcp-server.js')).serveMcpOverStdio(run, signal);
+  settle(await run.result);
+}
+
+export async function drive(session: Session): Promise<void> {
+  const { serveRuns, orphaned } = await import('../../server/run-stream.js');
+  const signal = AbortSignal.any([interruptible(), orphaned()]);
+  await serveRuns(session, { input: process.stdin, output: process.stdout, signal });
 }
