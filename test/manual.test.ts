@@ -33,6 +33,7 @@ const NOT_RUN = [
     /image build|rangefactory\/workstation|--debian|back-office/,
     'it takes minutes, and stock-daemons.test.ts builds an image',
   ],
+  [/^(pip|inspect) |--experiment inspect/, 'it needs Python, and scripts/test-inspect runs it'],
   [/image pull +[^-\s]/, 'it would reach a registry'],
 ];
 const RUNNABLE = /^(rangefactory|mkdir|cd) /;
