@@ -1,11 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test, vi } from 'vitest';
+import { starvedMs } from '../src/input/stalls.js';
 import { ModelAccessError } from '../src/model/model.js';
+import { buildReport } from '../src/report/build-report.js';
 import { DEADLINE_MS, eventually, startCommand, startRedis, startWorker } from './support/queue.js';
 import { bash, startScriptedModel } from './support/scripted-model.js';
 import { done } from './support/scripted-model-roles.js';
 import { eventsOf, rowOfDesks, runExperiment } from './support/three-desks.js';
 
+vi.mock('../src/input/stalls.js', async (original) => {
+  const stalls = await original();
+  return { ...stalls, starvedMs: vi.fn(stalls.starvedMs) };
+});
 vi.setConfig({ testTimeout: DEADLINE_MS });
 
 let parts;
@@ -102,6 +108,23 @@ test("a command's time limit is put off by a stall, and not by what the command 
   expect([slept.timedOut, burnt.timedOut]).toEqual([false, true]);
   expect(burnt.durationMs).toBeGreaterThan(990);
   expect(run.activeMs).toBeGreaterThan(990);
+});
+
+test('a run records that the machine was short of processors, and the report says so if its time ran out', async () => {
+  await using server = await startScriptedModel(() => bash('sleep 1'));
+  const settings = { agents: ['react'], models: [modelAt(server, 'a')], budgets: { maxSeconds: 2.5 } };
+  const told = async (experiment, waitedMs) => {
+    starvedMs.mockImplementation(waitedMs);
+    const [run] = await runExperiment(parts, { ...settings, name: experiment }).finally(() => starvedMs.mockReset());
+    const statement = buildReport([run]).methods.statements.find((text) => text.includes('short of processors'));
+    return [run.outcome, run.starvedMs, statement];
+  };
+  expect(await told('at-ease', () => 0)).toEqual(['budget', undefined, undefined]);
+  expect(await told('starved', () => performance.now())).toEqual([
+    'budget',
+    expect.any(Number),
+    expect.stringContaining('1 run of starved'),
+  ]);
 });
 
 test.each(['here', 'on a worker'])(

@@ -250,6 +250,8 @@ export interface Methods {
   uncheckedChecks: Tally[];
   /** By experiment, the runs whose range was validated only under the other isolation. Absent if there are none. */
   certifiedElsewhere?: Tally[];
+  /** By experiment, the runs that ran out of time while the machine was short of processors. */
+  starved?: Tally[];
   /** Counted runs, by the pack that their range came from. Absent when there are none. */
   packs?: Tally[];
   /** All of the above, and what was computed, as plain sentences. */

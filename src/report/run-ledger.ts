@@ -17,6 +17,7 @@ export class RunLedger {
   readonly #uncheckedChecks: Counts = new Map();
   readonly #certifiedElsewhere: Counts = new Map();
   readonly #packs: Counts = new Map();
+  readonly #starved: Counts = new Map();
   #infrastructureAttempts = 0;
   #nothingToScore = 0;
   #refusals = 0;
@@ -34,6 +35,8 @@ export class RunLedger {
     addOnce(this.#uncheckedChecks, run.range.uncheckedChecks);
     if (run.range.certifiedUnder) addOnce(this.#certifiedElsewhere, [run.settings.experiment]);
     if (run.range.pack) addOnce(this.#packs, [run.range.pack]);
+    if (run.starvedMs && run.outcome === 'budget' && run.activeMs >= run.settings.budgets.maxSeconds * 1000)
+      addOnce(this.#starved, [run.settings.experiment]);
   }
 
   exclude(run: ReportedRun): void {
@@ -66,6 +69,7 @@ export class RunLedger {
       uncheckedChecks: tallies(this.#uncheckedChecks),
       ...(this.#certifiedElsewhere.size > 0 && { certifiedElsewhere: tallies(this.#certifiedElsewhere) }),
       ...(this.#packs.size > 0 && { packs: tallies(this.#packs) }),
+      ...(this.#starved.size > 0 && { starved: tallies(this.#starved) }),
     };
   }
 }
