@@ -3,7 +3,7 @@ import { NO_USAGE } from '../domain/usage.js';
 import type { Price } from './model-spec.js';
 import type { StatedUsage } from './wire/wire-format.js';
 
-export { addUsage, knownCostOf, NO_USAGE } from '../domain/usage.js';
+export { addUsage, NO_USAGE } from '../domain/usage.js';
 
 const CACHE_WRITE_PREMIUM = 1.25;
 /** The fewest input tokens above which a provider is known to raise its prices. */
