@@ -147,7 +147,8 @@ describe('a merge', () => {
 
   test('keeps both plays of one id with their own logs and judgments, and doubles none on the way back', async () => {
     const [ours, theirs] = [await copyOf(), await copyOf()];
-    const suiteScores = async ({ stored }) => (await storedSuiteScores(stored)).map(({ scores }) => scores);
+    const suiteScores = async ({ stored }) =>
+      (await storedSuiteScores(stored, {}, () => {})).map(({ scores }) => scores);
     const before = await suiteScores(ours);
     const [judgment] = theirs.stored.judgments.all();
     await theirs.stored.judgments.put({ ...judgment, id: 'judgment-theirs', run: theirs.runBy('planner').id });

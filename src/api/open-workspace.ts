@@ -154,7 +154,7 @@ function workspaceOver(session: Session): Workspace {
       };
     },
     async report(options = {}) {
-      const { data, render } = await report(session, options);
+      const { data, render, writeTables } = await report(session, options);
       const { statements, warnings, excluded } = data.methods;
       const suites = data.suites.flatMap(({ suite, experiment, scores }) =>
         scores.map(({ label, level, score }) => ({ suite, experiment, label, level, score })),
@@ -167,6 +167,7 @@ function workspaceOver(session: Session): Workspace {
         warnings,
         unknownStops: excluded.unknownStops,
         render,
+        writeTables,
       };
     },
     async diagnose(options = {}) {

@@ -110,7 +110,9 @@ export interface Report {
   /** Runs that are left out because a provider ended them for a reason that RangeFactory does not know. */
   unknownStops: { experiment: string; model: string | null; stopReason: string | null; runs: number }[];
   /** The whole report, with its comparisons and breakdowns. */
-  render(options: { format: 'terminal' | 'markdown' | 'csv' }): string;
+  render(options: { format: 'terminal' | 'markdown' | 'latex' | 'csv' }): string;
+  /** Writes each table as CSV, Markdown and LaTeX, as `report --tables` does, and gives the files' paths. */
+  writeTables(options: { folder: string }): Promise<string[]>;
 }
 
 /** A judge's answer, or else why there is none. docs/diagnosis.md describes both. */

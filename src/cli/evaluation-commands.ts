@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { withChoices } from './choices.js';
 import { keyValue, withModelSettings } from './model-options.js';
-import { jobsOption, lazily, listOf, port, positiveNumber, wholeNumber } from './options.js';
+import { jobsOption, lazily, listOf, port, positiveNumber, tablesOption, wholeNumber } from './options.js';
 import { withQueueOptions } from './queue-options.js';
 
 const LEVEL_NAMES = ['L0', 'L1', 'L2'];
@@ -47,6 +47,7 @@ export function addEvaluationCommands(program: Command): void {
     .argument('[suite]', "a name or a file (default: the workspace's only one)")
     .option('--attempts <n>', "runs of each task (default: the suite's)", wholeNumber(1))
     .option('--level <l,...>', "L0, L1 or L2 (default: the suite's)", listOf(LEVEL_NAMES))
+    .addOption(tablesOption())
     .option('--dry-run', 'build the ranges, and only estimate runs, hours and cost')
     .action(lazily(() => import('./commands/eval.js'), 'suite'));
   withGuestOptions(program.command('mcp').description("serve one run's tools to an outside agent, over stdio"))

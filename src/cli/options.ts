@@ -63,6 +63,10 @@ export function port(text: string): number {
 
 export const SCALE_NAMES = ['none', 'low', 'medium', 'high'];
 
+/** Its command hands `saveTables` its sections. */
+export const tablesOption = (): Option =>
+  new Option('--tables <folder>', 'also write each table there, as CSV, Markdown and LaTeX');
+
 export const jobsOption = (): Option =>
   new Option(
     '-j, --jobs <n>',

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { withIsolation } from './choices.js';
 import { withModelSettings } from './model-options.js';
-import { jobsOption, lazily, listOf, port, positiveNumber, repeated, wholeNumber } from './options.js';
+import { jobsOption, lazily, listOf, port, positiveNumber, repeated, tablesOption, wholeNumber } from './options.js';
 import { withQueueOptions } from './queue-options.js';
 
 export function addResultCommands(program: Command): void {
@@ -12,9 +12,10 @@ export function addResultCommands(program: Command): void {
     .option('--experiment <name>', 'only these: repeat it, or put commas between names (default: all)', repeated)
     .addOption(
       new Option('--format <f>', 'how to write it')
-        .choices(['terminal', 'markdown', 'csv', 'json'])
+        .choices(['terminal', 'markdown', 'latex', 'csv', 'json'])
         .default('terminal'),
     )
+    .addOption(tablesOption())
     .addOption(new Option('--html <file>', 'write it as one page with charts instead').conflicts('format'))
     .addOption(
       new Option(

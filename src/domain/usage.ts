@@ -2,6 +2,8 @@ import type { Usage } from './run.js';
 
 export const NO_USAGE: Usage = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0 };
 
+export const tokensOf = ({ inputTokens, outputTokens }: Usage): number => inputTokens + outputTokens;
+
 /** What is known to have been spent. */
 export const knownCostOf = ({ costUsd, knownCostUsd }: Usage): number | undefined => costUsd ?? knownCostUsd;
 

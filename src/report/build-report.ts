@@ -24,6 +24,7 @@ export interface ReportOptions {
   /** The ids of records that were passed over as damaged. */
   unreadable?: readonly string[];
   spending?: Spending[];
+  suites?: Report['suites'];
 }
 
 /** Reads `runs` once and keeps little of each. The same runs and seed give the same report, in whatever order. */
@@ -64,6 +65,7 @@ export function buildReport(runs: Iterable<ReportedRun>, options: ReportOptions 
     byLevel: rivalLevels(samples).map(onSharedRanges),
     comparisons,
     spending,
+    suites: options.suites ?? [],
     methods: {
       ...facts,
       statements: [...cutStatements(spending), ...methodStatements(facts, groups, comparisons)],

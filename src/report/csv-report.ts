@@ -1,4 +1,5 @@
 import { canonicalJson } from '../hashing/content-id.js';
+import type { Interval } from '../stats/interval.js';
 import { type CsvCell, csv } from '../text/csv.js';
 import { printable } from '../text/printable.js';
 import { serverWarnings } from './conduct.js';
@@ -39,10 +40,33 @@ export function csvReport(report: Report): string {
     const parts = { ...prefixed('notCounted', { ...notCounted }), ...prefixed('cut', { ...cut }) };
     rows.push({ breakdown: 'spending', value: work, experiment, ...totals, ...parts });
   }
+  for (const row of [...comparisonRows(report), ...suiteRows(report)]) rows.push(row);
   const header = new Set(LEADING_COLUMNS);
   for (const row of rows) for (const column of Object.keys(row)) header.add(column);
   const asText = (cell: CsvCell): CsvCell => (typeof cell === 'string' ? printable(cell) : cell);
   return csv([[...header], ...rows.map((row) => Array.from(header, (column) => asText(row[column])))]);
+}
+
+/** They have no `group`, so that a script which picks a group's rows finds only its own scores. */
+function comparisonRows({ comparisons, groups }: Report): Row[] {
+  const labels = new Map(groups.map(({ id, label, level }) => [id, `${label} ${level}`]));
+  return comparisons.map(({ kind, hoeffding, overChains, overAtoms, ...figures }) => ({
+    ...{ breakdown: 'comparison', value: kind },
+    ...{ firstLabel: labels.get(figures.first), secondLabel: labels.get(figures.second), ...figures },
+    ...intervalEnds('difference', { hoeffding, overChains, overAtoms }),
+  }));
+}
+
+function suiteRows({ suites }: Report): Row[] {
+  return suites.flatMap(({ suite, experiment, scores }) =>
+    scores.flatMap(({ categories, tasks, score, meanTokens, ...entrant }) =>
+      [
+        { breakdown: 'suite', value: suite, score, meanTokens },
+        ...categories.map(({ name, ...figures }) => ({ breakdown: 'suiteCategory', value: name, ...figures })),
+        ...tasks.map(({ name, ...figures }) => ({ breakdown: 'suiteTask', value: name, ...figures })),
+      ].map((row) => ({ experiment, suite, ...entrant, ...row })),
+    ),
+  );
 }
 
 function settingsCells(group: Group): Row {
@@ -92,12 +116,16 @@ function prefixed(prefix: string, cells: Row): Row {
   return Object.fromEntries(Object.entries(cells).map(([name, cell]) => [`${prefix}.${name}`, cell]));
 }
 
-function intervalCells(metric: string, { withheld, ...intervals }: RateIntervals): Row {
+function intervalEnds(metric: string, intervals: Record<string, Interval | null>): Row {
   const ends = Object.entries(intervals).flatMap(([name, interval]): [string, CsvCell][] => [
     [`${metric}.${name}.low`, interval?.low],
     [`${metric}.${name}.high`, interval?.high],
   ]);
-  return { ...Object.fromEntries(ends), [`${metric}.withheld`]: withheld };
+  return Object.fromEntries(ends);
+}
+
+function intervalCells(metric: string, { withheld, ...intervals }: RateIntervals): Row {
+  return { ...intervalEnds(metric, intervals), [`${metric}.withheld`]: withheld };
 }
 
 function breakdownRows(group: Group, { leaderboards, byLevel }: Report): Row[] {

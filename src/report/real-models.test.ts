@@ -177,5 +177,7 @@ test.each(REPORT_FORMATS)("a server's words and an evaluator's instructions stay
     format,
   );
   expect(output.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
-  expect(output).not.toMatch({ terminal: /^# x/m, markdown: /^# x|<b>|1\|/m, csv: /(^|,)"?=/m }[format]);
+  expect(output).not.toMatch(
+    { terminal: /^# x/m, latex: /(?<!\\)#|<b>/, markdown: /^# x|<b>|1\|/m, csv: /(^|,)"?=/m }[format],
+  );
 });

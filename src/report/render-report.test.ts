@@ -111,6 +111,7 @@ test('the CSV report has fractions, a row for each breakdown, and an empty cell 
     'level',
     'scale',
     'atom',
+    'comparison',
   ]);
 });
 

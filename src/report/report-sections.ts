@@ -19,6 +19,7 @@ import {
 } from './score-sections.js';
 import { conditionsText, type Detail, type Section, taskText } from './section.js';
 import { spendingSection } from './spending-section.js';
+import { suiteSections } from './suite/suite-sections.js';
 
 /** The leaderboards, the baselines, then the details. No table mixes agents that ran under different conditions. */
 export function reportSections(report: Report, detail: Detail): Section[] {
@@ -50,6 +51,7 @@ export function reportSections(report: Report, detail: Detail): Section[] {
       return cohortSections(report, cohort, groupById, detail).map((section) => ({ ...section, subtitle }));
     }),
     spendingSection(report.spending),
+    ...report.suites.flatMap(suiteSections),
   ].filter(({ table }) => table.rows.length > 0);
 }
 

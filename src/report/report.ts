@@ -5,6 +5,7 @@ import type { OtherWork } from '../domain/spending.js';
 import type { Scale } from '../domain/template.js';
 import type { Interval } from '../stats/interval.js';
 import type { PairedDifference } from '../stats/paired-difference.js';
+import type { ScoredSuite } from './suite/scored-suite.js';
 
 export interface Report {
   groups: Group[];
@@ -14,6 +15,7 @@ export interface Report {
   comparisons: Comparison[];
   /** For whole experiments, whatever else narrows the report. */
   spending: Spending[];
+  suites: ScoredSuite[];
   methods: Methods;
 }
 

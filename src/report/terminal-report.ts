@@ -4,17 +4,13 @@ import { printable } from '../text/printable.js';
 import { type Table, terminalTable } from '../text/table.js';
 import type { Report } from './report.js';
 import { reportSections } from './report-sections.js';
+import type { Section } from './section.js';
 
 const WIDTH = 100;
 const NARROWEST_NAME = 16;
 
 export function terminalReport(report: Report): string {
-  const sections = reportSections(report, 'brief').map(({ title, subtitle, table, notes }) => [
-    ...wrapped(subtitle === undefined ? title : `${title} · ${subtitle}`, WIDTH),
-    '',
-    fitted(table).map(terminalTable).join('\n\n'),
-    ...notes.flatMap((note) => wrapped(note, WIDTH)),
-  ]);
+  const sections = reportSections(report, 'brief').map((section) => [terminalSection(section)]);
   const statements = report.methods.statements.flatMap((statement) =>
     wrapped(statement, WIDTH - 2).map((line, i) => `${i === 0 ? '•' : ' '} ${line}`),
   );
@@ -25,6 +21,16 @@ export function terminalReport(report: Report): string {
     ['Methods', '', ...statements],
   ];
   return `${blocks.map((lines) => lines.join('\n')).join('\n\n\n')}\n`;
+}
+
+/** Fitted to 100 columns, without a final line break. */
+export function terminalSection({ title, subtitle, table, notes }: Section): string {
+  return [
+    ...wrapped(subtitle === undefined ? title : `${title} · ${subtitle}`, WIDTH),
+    '',
+    fitted(table).map(terminalTable).join('\n\n'),
+    ...notes.flatMap((note) => wrapped(note, WIDTH)),
+  ].join('\n');
 }
 
 function wrapped(text: string, width: number): string[] {
@@ -41,7 +47,10 @@ function fitted(table: Table): Table[] {
   for (let excess = widths.reduce((total, width) => total + width, gaps) - WIDTH; excess > 0; excess--) {
     const nameWidths = widths.map((width, i) => (columns[i]?.align === 'right' ? 0 : width));
     const widest = Math.max(...nameWidths);
-    if (widest <= NARROWEST_NAME) return halves(table).flatMap(fitted);
+    if (widest <= NARROWEST_NAME) {
+      if (columns.filter(({ align }) => align === 'right').length < 2) break;
+      return halves(table).flatMap(fitted);
+    }
     widths[nameWidths.indexOf(widest)] = widest - 1;
   }
   return [{ columns, rows: rows.flatMap((row) => wrappedRow(row, widths)) }];

@@ -7,6 +7,7 @@ import { experimentsNamed } from './experiment-names.js';
 import { type UnrecordedRuns, unrecordedRuns } from './pending-runs.js';
 import type { Report } from './report.js';
 import { spendingOf } from './spending.js';
+import { storedSuiteScores } from './suite/stored-scores.js';
 
 export interface ReportChoice {
   /** Each must be one that the workspace has. */
@@ -36,6 +37,7 @@ export async function workspaceReport(workspace: Workspace, choice: ReportChoice
   const runs = index.reported(filter, onDamage);
   const setAside = index.setAside(filter);
   const spending = await spendingOf(workspace, { wanted: filter.experiment, planned }, onDamage);
+  const suites = await storedSuiteScores(workspace, filter, onDamage);
   const unrecorded = { pending: counts('pending'), cancelled: counts('cancelled') };
-  return buildReport(runs, { seed, ...unrecorded, setAside, unreadable, spending });
+  return buildReport(runs, { seed, ...unrecorded, setAside, unreadable, spending, suites });
 }

@@ -10,10 +10,24 @@ export interface Column {
 
 export const columns = (...titles: string[]): Column[] => titles.map((title) => ({ title }));
 
-/** Titles and cells are plain text, and may come from anyone. A short row ends in empty cells. */
+/**
+ * Titles and cells are plain text, and may come from anyone. A short row ends in empty cells. Empty names at the start
+ * of a row stand for those of the row above.
+ */
 export interface Table {
   columns: readonly Column[];
   rows: readonly (readonly string[])[];
+}
+
+/** The same table, in which each row can be read alone. */
+export function withNamesRepeated({ columns, rows }: Table): Table {
+  let above: readonly string[] = [];
+  const whole = rows.map((row) => {
+    const firstOwn = columns.findIndex(({ align }, i) => align === 'right' || row[i]);
+    above = row.map((cell, i) => (i < firstOwn ? (above[i] ?? '') : cell));
+    return above;
+  });
+  return { columns, rows: whole };
 }
 
 /** Aligned columns under a ruled header, without a final line break. */

@@ -8,11 +8,12 @@ import type { Estimate } from '../../evaluation/estimate.js';
 import { canonicalJson } from '../../hashing/content-id.js';
 import { buildReport } from '../../report/build-report.js';
 import { percent } from '../../report/figures.js';
-import { suiteText } from '../../report/suite/suite-text.js';
+import { suiteNotes, suiteSections, suiteText } from '../../report/suite/suite-sections.js';
 import { counted, printable } from '../../text/printable.js';
 import { columns, terminalTable } from '../../text/table.js';
 import { print } from '../output.js';
 import { type EvalOptions, jobsGiven, overridesGiven } from '../requests.js';
+import { saveTables, type TableOptions } from '../save-tables.js';
 
 function estimateText({ planned, missing, concurrency, hours, costUsd, arms }: Estimate): string[] {
   const cost = (usd: number | null): string => (usd === null ? 'no price given' : `$${usd.toFixed(2)}`);
@@ -89,7 +90,7 @@ export async function run(session: Session, options: EvalOptions, file: string |
 
 export async function suite(
   session: Session,
-  options: EvalOptions & { level?: string[]; attempts?: number },
+  options: EvalOptions & TableOptions & { level?: string[]; attempts?: number },
   name: string | undefined,
 ): Promise<void> {
   const { levels, rollouts: _, ...request } = await requestOf(session, options);
@@ -110,6 +111,9 @@ export async function suite(
     ...suiteText(scores, runs),
     printable(`For more: rangefactory report --experiment ${JSON.stringify(plan.name)}`),
   ]);
+  await saveTables(session, options, 'suite', () =>
+    suiteSections({ ...head, scores, notes: suiteNotes(scores, runs) }),
+  );
   if (scores.some(({ score }) => score === null)) process.exitCode = 1;
 }
 

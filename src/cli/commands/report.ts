@@ -6,8 +6,9 @@ import type { ReportFormat } from '../../report/render-report.js';
 import { counted, printableJson } from '../../text/printable.js';
 import type { GlobalOptions } from '../options.js';
 import { print, SHARING_WARNING } from '../output.js';
+import { saveTables, type TableOptions } from '../save-tables.js';
 
-interface Options extends GlobalOptions {
+interface Options extends GlobalOptions, TableOptions {
   experiment?: string[];
   format: ReportFormat | 'json';
   seed: number;
@@ -18,11 +19,11 @@ interface Options extends GlobalOptions {
 export async function run(session: Session, options: Options): Promise<void> {
   const { json, experiment, format, seed, html, profile = 'metrics' } = options;
   if (options.profile !== undefined && html === undefined) throw new InputError('--profile needs --html FILE');
-  const { data, render } = await report(session, { experiment, seed });
+  const { data, render, sections } = await report(session, { experiment, seed });
   if (html === undefined) {
     const text = json || format === 'json' ? printableJson(data) : render({ format });
     process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
-    return;
+    return saveTables(session, options, 'report', sections);
   }
   const { writeHtmlReport } = await import('../../app/html-report.js');
   const { path, runs, transcripts } = await writeHtmlReport(session, { out: html, experiment, profile, seed });
@@ -30,4 +31,5 @@ export async function run(session: Session, options: Options): Promise<void> {
     `Wrote ${counted(runs, 'run')} to ${html}, with ${counted(transcripts, 'transcript')} (profile ${profile}).`,
   ]);
   if (transcripts > 0) session.note(SHARING_WARNING);
+  await saveTables(session, options, 'report', sections);
 }

@@ -4,7 +4,7 @@ import { type RunSketch, runRecord } from '../../../test/support/run-records.js'
 import { type BuiltTask, Suite } from '../../domain/suite.js';
 import { readYamlFile } from '../../input/yaml-file.js';
 import { scoreSuite } from './score-suite.js';
-import { suiteText } from './suite-text.js';
+import { suiteText } from './suite-sections.js';
 
 const file = fileURLToPath(new URL('../../../practice/suites/four-scenarios.yaml', import.meta.url));
 const suite = await readYamlFile(file, Suite);

@@ -1,34 +1,21 @@
 import { grouped } from '../../domain/grouped.js';
-import type { Level, RunRecord } from '../../domain/run.js';
+import type { RunRecord } from '../../domain/run.js';
 import type { Conditions, GroupSettings } from '../../domain/run-group.js';
 import { isolationText } from '../../domain/run-group.js';
 import type { BuiltTask, Suite } from '../../domain/suite.js';
+import { tokensOf } from '../../domain/usage.js';
 import { canonicalJson } from '../../hashing/content-id.js';
-import { sum } from '../../stats/descriptive.js';
+import { mean, sum } from '../../stats/descriptive.js';
 import { groupLabel } from '../group-label.js';
 import { isBaseline, settingsOf } from '../samples.js';
 import { budgetsBesideTurns, protocolText } from '../section.js';
+import type { SuiteScore, TaskResult } from './scored-suite.js';
 
-export interface TaskResult extends BuiltTask {
-  /** Without infrastructure failures. */
-  attempts: number;
-  /** The flags of the best attempt. */
-  captured: number;
-  /** Null without an attempt. */
-  result: 'full' | 'partial' | 'none' | null;
-}
-
-/** What one agent, with one model at one level, made of a suite. */
-export interface SuiteScore {
-  label: string;
-  agent: string;
-  model: string | null;
-  level: Level;
-  baseline: boolean;
-  /** Null while some task has no attempt that counts. */
-  score: number | null;
-  categories: { name: string; weight: number; captured: number; flags: number }[];
-  tasks: TaskResult[];
+function meanTokensOf(tasks: readonly BuiltTask[], runs: readonly RunRecord[]): number | null {
+  const counted = runs.filter(({ outcome }) => outcome !== 'infrastructure');
+  const byTask = tasks.map(({ range }) => counted.filter(({ settings }) => settings.range === range));
+  if (byTask.some((own) => own.length === 0 || own.some(({ usage }) => usage.unmeteredReplies))) return null;
+  return mean(byTask.map((own) => mean(own.map(({ usage }) => tokensOf(usage)))));
 }
 
 function taskResult(task: BuiltTask, runs: readonly RunRecord[]): TaskResult {
@@ -72,7 +59,8 @@ export function scoreSuite(suite: Suite, built: readonly BuiltTask[], runs: read
     const score = tasks.every(({ result }) => result !== null)
       ? sum(categories.map(({ weight, captured, flags }) => (weight * captured) / flags))
       : null;
+    const meanTokens = meanTokensOf(built, own);
     const label = entrantLabel(settings, allSettings);
-    return { label, agent, model, level, baseline: isBaseline(agent), score, categories, tasks };
+    return { label, agent, model, level, baseline: isBaseline(agent), score, categories, tasks, meanTokens };
   });
 }

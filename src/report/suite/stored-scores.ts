@@ -1,25 +1,30 @@
 import { byText, grouped } from '../../domain/grouped.js';
-import type { RunRecord } from '../../domain/run.js';
 import { type ReportedRun, settingsOf } from '../../domain/run-group.js';
 import type { BuiltTask, Suite } from '../../domain/suite.js';
 import { canonicalJson } from '../../hashing/content-id.js';
-import { namedElsewhere } from '../../workspace/damage.js';
+import { namedElsewhere, type OnDamage, passingOver } from '../../workspace/damage.js';
 import { runIndexOf } from '../../workspace/index/run-index.js';
+import type { RunFilter } from '../../workspace/index/run-query.js';
 import { readableSuites } from '../../workspace/suites.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { type SuiteScore, scoreSuite } from './score-suite.js';
+import { scoreSuite } from './score-suite.js';
+import type { ScoredSuite } from './scored-suite.js';
+import { suiteNotes } from './suite-sections.js';
 
-export interface ExperimentSuite {
-  suite: string;
-  experiment: string;
-  scores: SuiteScore[];
-  runs: RunRecord[];
-}
+const ENTRANT_FILTERS = new Set(['origin', 'experiment', 'agent', 'model', 'actor', 'level']);
 
 type Task = BuiltTask & { maxTurns: number };
 
 /** The task of the suite that a run's range is, by its template, its scale and the environment in each slot. */
-function taskOf({ categories }: Suite, run: ReportedRun, workspace: Workspace): Task | undefined {
+function taskOf(suite: Suite, run: ReportedRun, workspace: Workspace, onDamage: OnDamage): Task | undefined {
+  try {
+    return matchingTask(suite, run, workspace);
+  } catch (error) {
+    return passingOver((damage) => onDamage(damage, run.settings.range))(error);
+  }
+}
+
+function matchingTask({ categories }: Suite, run: ReportedRun, workspace: Workspace): Task | undefined {
   const { settings, range, objectives } = run;
   const environmentIn = new Map(objectives.map(({ slot, environment }) => [slot, environment]));
   for (const { name: category, maxTurns, tasks } of categories) {
@@ -37,7 +42,9 @@ function taskOf({ categories }: Suite, run: ReportedRun, workspace: Workspace): 
 /** For the ranges of these runs that are tasks of one of the workspace's suites. */
 export async function tasksByRange(workspace: Workspace, runs: Iterable<ReportedRun>): Promise<Map<string, BuiltTask>> {
   const suites = await readableSuites(workspace);
-  const tasks = [...runs].flatMap((run) => suites.flatMap((suite) => taskOf(suite, run, workspace) ?? []).slice(0, 1));
+  const tasks = [...runs].flatMap((run) =>
+    suites.flatMap((suite) => taskOf(suite, run, workspace, namedElsewhere) ?? []).slice(0, 1),
+  );
   return new Map(tasks.map((task) => [task.range, task]));
 }
 
@@ -48,12 +55,16 @@ export async function tasksByRange(workspace: Workspace, runs: Iterable<Reported
  */
 export async function storedSuiteScores(
   workspace: Workspace,
-  experiment?: string | readonly string[],
-): Promise<ExperimentSuite[]> {
+  wanted: RunFilter,
+  onDamage: OnDamage,
+): Promise<ScoredSuite[]> {
+  // A score is of all attempts at all tasks, so only a filter that chooses whole entrants leaves one.
+  const narrows = ([name, value]: [string, unknown]): boolean => value !== undefined && !ENTRANT_FILTERS.has(name);
+  if (Object.entries(wanted).some(narrows)) return [];
   return (await readableSuites(workspace)).flatMap((suite) => {
     const listed = suite.categories.flatMap(({ tasks }) => tasks);
     const filter = {
-      experiment,
+      ...wanted,
       template: listed.map((task) => task.template),
       scale: listed.map(({ scale }) => scale),
     };
@@ -61,7 +72,7 @@ export async function storedSuiteScores(
     if (!filter.template.every((name) => templatesRun.some(({ value }) => value === name))) return [];
     const byRange = grouped(runIndexOf(workspace).reported(filter, namedElsewhere), ({ settings }) => settings.range);
     const entries = [...byRange.values()].flatMap((runs) => {
-      const task = taskOf(suite, runs[0], workspace);
+      const task = taskOf(suite, runs[0], workspace, onDamage);
       return runs.flatMap(({ id, settings }) =>
         task && settings.budgets.maxTurns === task.maxTurns && settings.fromHop === 1 ? { id, settings, task } : [],
       );
@@ -78,7 +89,8 @@ export async function storedSuiteScores(
         const attempts = grouped(plays, (run) => canonicalJson([run.settings, settingsOf(run)]));
         const runs = Array.from(attempts.values(), ([first]) => first);
         const tasks = listed.flatMap((task) => latest.get(task.name) ?? []);
-        return { suite: suite.name, experiment: name, scores: scoreSuite(suite, tasks, runs), runs };
+        const scores = scoreSuite(suite, tasks, runs);
+        return { suite: suite.name, experiment: name, scores, notes: suiteNotes(scores, runs) };
       });
   });
 }
