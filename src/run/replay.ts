@@ -94,8 +94,12 @@ function accountOf({ exitCode, timedOut, stdout, stderr }: ExecResult): string {
   return `${ending}\n\nStandard output:\n${stdout}\nStandard error:\n${stderr}`;
 }
 
+/** What our own `foothold` tool says. */
+const NO_COMMANDS = 'the foothold before this hop cannot run commands';
+
 /** Why a try failed. It quotes nothing of the witness's, since reports and exports repeat it. */
 export function failureOf({ result, log }: Try): string {
   const where = log ? `in ${log}` : 'in the trajectory';
-  return `${result.timedOut ? 'timed out' : 'did not complete the objective'} (its output is ${where})`;
+  const cause = result.stderr.includes(NO_COMMANDS) ? `, since ${NO_COMMANDS}` : '';
+  return `${result.timedOut ? 'timed out' : 'did not complete the objective'}${cause} (its output is ${where})`;
 }
