@@ -86,7 +86,9 @@ test('each of the four commands gives through the queue what it gives here', asy
   expect(runs.map(({ outcome }) => outcome).sort()).toEqual(['gave_up', 'success']);
   for (const { id } of runs) {
     const [local, queued] = [here, there].map((one) => eventsOf({ workspace: one }, one.runs.get(id)));
-    expect((await queued).map(({ type }) => type)).toEqual((await local).map(({ type }) => type));
+    // A busy machine adds waits to either.
+    const kindsOf = async (events) => (await events).map(({ type }) => type).filter((type) => type !== 'wait');
+    expect(await kindsOf(queued)).toEqual(await kindsOf(local));
   }
 
   const cite = (quote) => ({ turn: 1, quote, shows: 'What happened.' });

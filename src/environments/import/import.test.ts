@@ -26,14 +26,14 @@ async function imported(files: Files, options: ImportOptions = {}) {
 
 describe('one folder', () => {
   it('becomes a private environment, and its source is not changed', async () => {
-    const files = { 'compose.yaml': web({ restart: 'always' }), 'README.md': 'How it works' };
+    const files = { 'compose.yaml': web({}), 'README.md': 'How it works' };
     const { source, outcomes, copyOf, read } = await imported(files);
     expect((await read()).service).toEqual({ name: 'web', protocol: 'http', port: 80, transport: 'tcp', role: 'web' });
     expect(statSync(copyOf()).mode & 0o077).toBe(0);
     const fingerprint = async (folder: string) => fingerprintOf(folder, (await listFolder(folder)).entries);
     expect(await fingerprint(source)).toBe(await fingerprint(writtenFolder(files)));
     expect(readdirSync(source).sort()).toEqual(['README.md', 'compose.yaml']);
-    expect(importText(outcomes, false).join('\n')).toMatch(/compose.yaml:1: services.web.restart: /);
+    expect(importText(outcomes, false).join('\n')).toMatch(/compose.yaml:1: services.web.ports: /);
   });
 
   it('keeps its documentation as reference material, and out of a mount of the whole folder', async () => {
