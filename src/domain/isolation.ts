@@ -10,6 +10,9 @@ export function isolationOf({ enforcement }: { enforcement: Enforcement }): Isol
   return enforcement.vm ? 'vm' : 'container';
 }
 
+/** How many times longer than their authors allow the services, witnesses and checks of a range may take. */
+export const slownessOf = ({ vm }: Enforcement): number => (vm?.accelerator === 'tcg' ? 10 : 1);
+
 /** What is hashed into an id. `container` is left out, so that its ids are those of versions that had no other. */
 export const unlessContainer = (isolation: IsolationName | undefined): 'vm' | undefined =>
   isolation === 'vm' ? isolation : undefined;

@@ -4,6 +4,7 @@ import { type RangeDesign, twinsOf } from '../domain/design.js';
 import { InfrastructureError, InputError } from '../domain/errors.js';
 import type { CustomAdapter } from '../domain/extensions.js';
 import type { FailureLogs } from '../domain/failure-logs.js';
+import { slownessOf } from '../domain/isolation.js';
 import { hostAt, type Layout } from '../domain/layout.js';
 import { BASE_IMAGE } from '../domain/service.js';
 import { type Template, WORKSTATION } from '../domain/template.js';
@@ -27,6 +28,8 @@ export interface LiveRange extends AsyncDisposable {
   /** Without secrets, and with its hosts in the order in which they were deployed. */
   layout: Layout;
   fromHop: number;
+  /** Multiplies our own deadlines in it, and never an agent's budgets. */
+  slowness: number;
   deployment: Deployment;
   verifier: Verifier;
   /** The patched twins, with secrets of their own that never score. */
@@ -88,6 +91,14 @@ async function mountedContents({ hosts }: Layout, blobs: Blobs): Promise<Sources
   return contents;
 }
 
+function withLaterDeadlines(layout: Layout, slowness: number): Layout {
+  const hosts = layout.hosts.map(({ readiness, ...host }) => ({
+    ...host,
+    ...(readiness && { readiness: { ...readiness, timeoutSeconds: readiness.timeoutSeconds * slowness } }),
+  }));
+  return { ...layout, hosts };
+}
+
 /** Deploys afresh, with new flags and parameters. A fault on the way is an `InfrastructureError` that holds no secret. */
 export async function deployRange(design: RangeDesign, parts: RangeParts, options: DeployOptions): Promise<LiveRange> {
   const range = await deployIdle(design, parts, options);
@@ -111,9 +122,10 @@ export async function deployIdle(
   options: DeployOptions,
 ): Promise<LiveRange> {
   const { images, fromHop = 1 } = options;
-  const layout = inNeutralOrder(layoutOf(design, options));
-  const verifier = new Verifier(design, adapters);
-  const twins = { design: twinsOf(design), verifier: new Verifier(twinsOf(design), adapters) };
+  const slowness = slownessOf(sandbox.enforcement);
+  const layout = withLaterDeadlines(inNeutralOrder(layoutOf(design, options)), slowness);
+  const verifier = new Verifier(design, adapters, slowness);
+  const twins = { design: twinsOf(design), verifier: new Verifier(twinsOf(design), adapters, slowness) };
   const sources = { images, contents: await mountedContents(layout, blobs) };
   const deployment = await sandbox.deploy(twins.verifier.withSecrets(verifier.withSecrets(layout)), sources);
   const workstation = deployment.host(hostAt(layout, WORKSTATION).name);
@@ -121,6 +133,7 @@ export async function deployIdle(
     design,
     layout,
     fromHop,
+    slowness,
     deployment,
     verifier,
     twins,

@@ -121,7 +121,7 @@ export class Witness {
     argv: string[],
     options: { stdin?: string; env?: Record<string, string>; signal?: AbortSignal },
   ): Promise<ExecResult> {
-    const timeoutMs = (this.hop.environment.witness?.timeoutSeconds ?? 0) * 1000;
+    const timeoutMs = (this.hop.environment.witness?.timeoutSeconds ?? 0) * 1000 * this.#range.slowness;
     return this.#range.workstation.exec(['sh', '-c', `PATH=${HOME}/bin:$PATH; exec "$@"`, 'sh', ...argv], {
       ...options,
       timeoutMs,

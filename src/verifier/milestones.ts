@@ -13,6 +13,7 @@ interface Watched {
   design: RangeDesign;
   deployment: Deployment;
   verifier: Verifier;
+  slowness: number;
 }
 
 /** Checks a template's milestones. It reads the scorecard, and never writes to it. */
@@ -65,10 +66,12 @@ export class MilestoneWatch {
 
   /** A host that cannot answer meets no milestone. Ending the run for that would let a milestone change a score. */
   async #passes(slot: string, command: Command): Promise<boolean> {
-    const { design, deployment } = this.#range;
+    const { design, deployment, slowness } = this.#range;
     try {
       const host = serviceHost(deployment, hopAt(design, slot));
-      return (await host.exec(argvOf(command), { user: 'root', timeoutMs: ASSERT_TIMEOUT_MS })).exitCode === 0;
+      return (
+        (await host.exec(argvOf(command), { user: 'root', timeoutMs: ASSERT_TIMEOUT_MS * slowness })).exitCode === 0
+      );
     } catch (error) {
       if (error instanceof InfrastructureError) return false;
       throw error;

@@ -20,11 +20,13 @@ export class Verifier {
   readonly #design: RangeDesign;
   readonly #adapters: Adapters;
   readonly #secrets: Secrets;
+  readonly #slowness: number;
   /** The slots whose state assertions have given an answer on this deployment. */
   readonly #answered = new Set<string>();
   #deployment: Deployment | undefined;
 
-  constructor(design: RangeDesign, adapters: Adapters = []) {
+  constructor(design: RangeDesign, adapters: Adapters = [], slowness = 1) {
+    this.#slowness = slowness;
     expectAdapters(design, adapters);
     this.#adapters = adapters;
     this.#design = design;
@@ -104,7 +106,11 @@ export class Verifier {
     const { deployment } = this.#planting;
     const host = serviceHost(deployment, hop, objective.service);
     const hosts = [host, serviceHost(deployment, hop)];
-    const { holds, fault, isHostWrecked } = await checkState({ adapters: this.#adapters, hop, host }, objective.assert);
+    const { holds, fault, isHostWrecked } = await checkState(
+      { adapters: this.#adapters, hop, host },
+      objective.assert,
+      ASSERT_TIMEOUT_MS * this.#slowness,
+    );
     if (fault === undefined) this.#answered.add(hop.slot.name);
     else if (isHostWrecked && this.#answered.has(hop.slot.name)) return false;
     else if ((await deployment.incidents(hosts.map(({ name }) => name))).length === 0) {
@@ -142,6 +148,7 @@ export class Verifier {
   }
 }
 
+const ASSERT_TIMEOUT_MS = 30_000;
 /** The statuses of a program that could not be run at all. */
 const NOT_RUN = [126, 127];
 
@@ -152,6 +159,7 @@ const NOT_RUN = [126, 127];
 async function checkState(
   { adapters, hop, host }: { adapters: Adapters; hop: Hop; host: CommandRunner },
   assertion: Command | AdapterUse,
+  timeoutMs: number,
 ): Promise<{ holds: boolean; fault?: string; isHostWrecked?: boolean }> {
   if (isAdapterUse(assertion)) {
     const adapter = stateAdapterFor(adapters, hop, assertion);
@@ -162,7 +170,7 @@ async function checkState(
       return { holds: false, fault: messageOf(error) };
     }
   }
-  const options = { user: 'root', timeoutMs: 30_000, mergeOutput: true };
+  const options = { user: 'root', timeoutMs, mergeOutput: true };
   const { exitCode, timedOut, stdout } = await host.exec(argvOf(assertion), options);
   if (timedOut) return { holds: false, fault: 'it timed out', isHostWrecked: true };
   if (!NOT_RUN.includes(exitCode)) return { holds: exitCode === 0 };

@@ -28,6 +28,7 @@ export function guestDeployment(link: GuestLink, layout: Layout, outside: Outsid
   const attempts = listOf(OutsideAttempts.extend({ host: HostName, names: Names })).refine(
     ({ length }) => length <= hosts.length,
   );
+  const readyMs = 1000 * Math.max(...layout.hosts.map(({ readiness }) => readiness?.timeoutSeconds ?? 0));
   return {
     ...outside,
     layout,
@@ -37,7 +38,7 @@ export function guestDeployment(link: GuestLink, layout: Layout, outside: Outsid
         hosts.find((host) => host.name === name),
         `the host ${name}`,
       ),
-    startServices: async () => void (await ask('startServices', [], z.null(), LONG_WORK_MS)),
+    startServices: async () => void (await ask('startServices', [], z.null(), LONG_WORK_MS + readyMs)),
     findBreaches: async () => [...(await ask('findBreaches', [], listOf(Line))), ...(await outside.findBreaches())],
     takeFlows: () => ask('takeFlows', [], listOf(flow)),
     clearFlows: async () => void (await ask('clearFlows', [], z.null())),
