@@ -70,10 +70,11 @@ test('arguments that come as an object are run, and the record has the served mo
   expect(runs).toMatchObject([{ stopReason: 'stop', version: VERSION, conduct: [{ served: ['tiny-2031-04'] }] }]);
 });
 
-test('each retry is shown, with its cause', async () => {
+test('retries are shown with their cause, once as it arises and then in all', async () => {
   const busy = { ...failing(503, 'The upstream is warming up'), headers: { 'retry-after': '0.1' } };
   const { stderr, runs } = await job(inOrder(busy, busy, STOP));
-  expect(stderr.match(/HTTP 503: The upstream is warming up \(attempt \d of 12/g)).toHaveLength(2);
+  expect(stderr.match(/HTTP 503: The upstream is warming up \(attempt \d of 12/g)).toHaveLength(1);
+  expect(stderr).toMatch(/2 retries, the last for .*HTTP 503: The upstream is warming up/);
   expect(runs).toMatchObject([{ outcome: 'gave_up', turns: 1 }]);
 });
 
