@@ -6,6 +6,7 @@ export { createWorkspace, openWorkspace } from './api/open-workspace.js';
 export type * from './api/options.js';
 export type * from './api/packs.js';
 export type * from './api/results.js';
+export type * from './api/studies.js';
 export type * from './api/workspace.js';
 export {
   InfrastructureError,

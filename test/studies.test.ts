@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { atomize } from '../src/factory/atomize.js';
 import { audit } from '../src/factory/studies/audit.js';
+import { chainDrawer } from '../src/factory/studies/drawn-chains.js';
 import { validate } from '../src/factory/validate.js';
 import { wilson } from '../src/stats/wilson.js';
 import { composeAll, desk, deskParts, lineTemplate } from './support/desks.js';
@@ -39,6 +40,14 @@ test('the ablation deploys matched samples, shares candidates, resumes, and make
   expect(await run('ablation', '--seed', '1')).toEqual(whole);
   expect([...studyCertificates.all()]).toEqual(stored);
   expect([candidates, certificates, incompatibilities].flatMap((folder) => folder.ids())).toEqual([]);
+});
+
+test('every strategy draws alike, so two that allow the same chains draw the same ones', async () => {
+  for (const seed of [0, 1, 2, 3]) {
+    const options = { sample: 3, seed, scale: 'none', templates: [], environments: [] };
+    const draw = await chainDrawer(options, parts.workspace);
+    expect(draw({ strategy: 'full' }).candidates).toEqual(draw({ strategy: 'capability' }).candidates);
+  }
 });
 
 test('the audit finds a grant that does not hold in place, and the funnel counts only accepted ranges', async () => {

@@ -20,6 +20,7 @@ import { openRun } from '../app/open-run.js';
 import { addPack, createPack } from '../app/packs.js';
 import { report, type WorkspaceReport } from '../app/report.js';
 import { Session, type Surroundings } from '../app/session.js';
+import * as study from '../app/studies.js';
 import { verifiedGrants } from '../domain/capability.js';
 import { isolationOf } from '../domain/isolation.js';
 import type { Progress } from '../domain/jobs.js';
@@ -29,6 +30,7 @@ import { parseSettings } from '../input/parse-settings.js';
 import type { Experiments, ResumeResult } from './experiments.js';
 import type { CreateWorkspaceOptions, WorkspaceOptions } from './options.js';
 import type { ReportGroup, Run } from './results.js';
+import type { Studies, StudyTables } from './studies.js';
 import type { Workspace } from './workspace.js';
 
 const Opening = z.strictObject({
@@ -95,10 +97,31 @@ function experimentsOver(session: Session): Experiments {
   };
 }
 
+function studiesOver(session: Session): Studies {
+  const method =
+    <Data>(verb: (session: Session, given: unknown) => Promise<study.Studied<Data>>) =>
+    async (options: unknown = {}): Promise<Data & StudyTables> => {
+      const studied = await verb(session, options);
+      return { ...studied.data, writeTables: (where) => study.writeTables(session, studied, where) };
+    };
+  return {
+    ablation: method(study.ablation),
+    attempts: method(study.attempts),
+    retries: method(study.retries),
+    recurrence: method(study.recurrence),
+    audit: method(study.audit),
+    revalidate: method(study.revalidate),
+    funnel: method(study.funnel),
+    cost: method(study.cost),
+    corpus: method(study.corpus),
+  };
+}
+
 function workspaceOver(session: Session): Workspace {
   return {
     folder: session.workspace.folder,
     experiments: experimentsOver(session),
+    studies: studiesOver(session),
     packs: { create: (options) => createPack(session, options), add: (options) => addPack(session, options) },
     async importEnvironments(options) {
       const outcomes = await importEnvironments(session, options);

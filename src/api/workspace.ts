@@ -23,6 +23,7 @@ import type {
   Report,
   ValidateResult,
 } from './results.js';
+import type { Studies } from './studies.js';
 
 /** Each method does what the command of that name does, and a second call does only what is missing. */
 export interface Workspace {
@@ -30,6 +31,7 @@ export interface Workspace {
   readonly folder: string;
   readonly experiments: Experiments;
   readonly packs: Packs;
+  readonly studies: Studies;
   /** The command `env import`. */
   importEnvironments(options: ImportEnvironmentsOptions): Promise<ImportEnvironmentsResult>;
   atomize(options?: AtomizeOptions): Promise<AtomizeResult>;

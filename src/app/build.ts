@@ -6,12 +6,8 @@ import type { Certificate } from '../domain/certificate.js';
 import { InputError } from '../domain/errors.js';
 import { Budgets } from '../domain/run.js';
 import type { OtherWork } from '../domain/spending.js';
-import { Scale } from '../domain/template.js';
 import { type AtomizeResult, atomize as atomizeWith } from '../factory/atomize.js';
 import type { RoleSpec } from '../factory/roles/role-spec.js';
-import { type Ablation, ablation } from '../factory/studies/ablation.js';
-import { type Audit, audit } from '../factory/studies/audit.js';
-import { type Revalidation, revalidate } from '../factory/studies/revalidation.js';
 import { validate as validateWith } from '../factory/validate.js';
 import { NamedModel } from '../model/model-spec.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
@@ -30,8 +26,6 @@ type RoleRequest = z.infer<typeof RoleRequest>;
 const again = z.boolean().default(false);
 const AtomizeRequest = RoleRequest.extend({ environments: Names, again, debian: z.boolean().optional() });
 const ValidateRequest = RoleRequest.extend({ candidates: z.array(z.string().min(1)).optional(), again });
-const StudyRequest = RoleRequest.extend({ sample: z.int().positive(), seed: z.int().min(0) });
-const AblationRequest = StudyRequest.extend({ scale: Scale, templates: Names, environments: Names });
 
 /** The model that acts in place of the witnesses, if a request names one. */
 export function roleOf(request: RoleRequest): RoleSpec | undefined {
@@ -42,7 +36,7 @@ export function roleOf(request: RoleRequest): RoleSpec | undefined {
   return { model, budgets };
 }
 
-async function withParts<T>(
+export async function withParts<T>(
   session: Session,
   work: OtherWork,
   request: RoleRequest,
@@ -90,21 +84,4 @@ export async function validate(session: Session, given: unknown): Promise<Valida
     accepted: certificates.filter(({ rejection }) => !rejection).map(({ candidate }) => candidate),
     rejected: certificates.flatMap(({ candidate: id, rejection }) => (rejection ? { id, ...rejection } : [])),
   };
-}
-
-export async function studyAblation(session: Session, given: unknown): Promise<Ablation> {
-  const { templates = [], environments = [], ...request } = session.check(AblationRequest, given, 'studyAblation');
-  return withParts(session, 'study', request, (parts, role) =>
-    ablation({ ...request, templates, environments, role }, parts),
-  );
-}
-
-export async function studyAudit(session: Session, given: unknown): Promise<Audit> {
-  const request = session.check(StudyRequest, given, 'studyAudit');
-  return withParts(session, 'study', request, (parts, role) => audit({ ...request, role }, parts));
-}
-
-export async function studyRevalidation(session: Session, given: unknown): Promise<Revalidation> {
-  const request = session.check(StudyRequest, given, 'studyRevalidation');
-  return withParts(session, 'study', request, (parts, role) => revalidate({ ...request, role }, parts));
 }

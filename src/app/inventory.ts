@@ -7,8 +7,7 @@ import { IsolationName, isolationOf } from '../domain/isolation.js';
 import type { Layout } from '../domain/layout.js';
 import type { Template } from '../domain/template.js';
 import { environmentFolders, readTemplates } from '../environments/sources.js';
-import { type Funnel, funnelOf } from '../factory/funnel.js';
-import { type Diversity, diversityOf } from '../factory/studies/diversity.js';
+import { type Funnel, funnelOf, type Stage, stagesOf } from '../factory/funnel.js';
 import { layoutOf } from '../run/layout.js';
 import { initialise } from '../workspace/initialise.js';
 import type { Session } from './session.js';
@@ -50,4 +49,4 @@ export const listIncompatibilities = ({ workspace }: Session): Incompatibility[]
   ...workspace.incompatibilities.all(),
 ];
 export const funnel = ({ workspace }: Session): Funnel => funnelOf(workspace);
-export const diversity = ({ workspace }: Session): Diversity => diversityOf(workspace);
+export const stages = (session: Session): Stage[] => stagesOf(funnel(session));

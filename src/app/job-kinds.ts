@@ -42,7 +42,7 @@ const KINDS = new Map<string, () => Promise<RegisteredKind>>(
       withTools((await import('../factory/validate.js')).VALIDATE_JOB, async ({ role, auditsGrants }, site) => ({
         ...rangesAt(site),
         executor: role
-          ? (await import('../factory/roles/model-executor.js')).modelExecutor(roleAt(site, role))
+          ? (await import('../factory/roles/model-executor.js')).modelExecutor(roleAt(site, role), role.retry)
           : auditsGrants
             ? (await import('../factory/studies/grants-in-place.js')).GRANT_AUDITOR
             : (await import('../factory/chain-executor.js')).WITNESS_EXECUTOR,

@@ -1,7 +1,16 @@
 import { type Command, Option } from 'commander';
 import { withIsolation } from './choices.js';
 import { withBilling, withModelSettings } from './model-options.js';
-import { jobsOption, lazily, listOf, positiveNumber, SCALE_NAMES, wholeNumber } from './options.js';
+import {
+  jobsOption,
+  lazily,
+  listOf,
+  positiveNumber,
+  repeated,
+  SCALE_NAMES,
+  tablesOption,
+  wholeNumber,
+} from './options.js';
 import { withQueueOptions } from './queue-options.js';
 
 function withModel(command: Command, purpose: string): Command {
@@ -38,13 +47,26 @@ function addStudyCommands(study: Command): void {
     withActingModel(study.command(name))
       .option('--sample <n>', `how many ${sampled}`, wholeNumber(1), size)
       .option('--seed <n>', 'changes the sample', wholeNumber(0), 0)
-      .addOption(jobsOption());
-  sampling('ablation', 200, 'chains for each strategy')
+      .addOption(jobsOption())
+      .addOption(tablesOption());
+  const drawing = (name: string, sampled: string): Command =>
+    sampling(name, 200, sampled)
+      .addOption(new Option('--scale <s>', 'the one scale to deploy at').choices(SCALE_NAMES).default('none'))
+      .option('--template <t,...>', 'names or files (default: all that are chained)', listOf())
+      .option('--env <e,...>', 'the environments to use (default: all)', listOf());
+  drawing('ablation', 'chains for each strategy')
     .description('deploy matched samples from the four composition strategies')
-    .addOption(new Option('--scale <s>', 'the one scale to deploy at').choices(SCALE_NAMES).default('none'))
-    .option('--template <t,...>', 'names or files (default: all that are chained)', listOf())
-    .option('--env <e,...>', 'the environments to use (default: all)', listOf())
     .action(lazily(() => import('./commands/study.js'), 'ablation'));
+  drawing('attempts', 'chains')
+    .description('count the chains that are completed at the first attempt, after a retry, and never')
+    .action(lazily(() => import('./commands/study.js'), 'attempts'));
+  drawing('retries', 'chains, each attempted in both arms')
+    .description("compare a model's retries with and without the diagnosis, at equal budget")
+    .option('--retry-turns <n>', 'the further turns of a retry', wholeNumber(1), 100)
+    .action(lazily(() => import('./commands/study.js'), 'retries'));
+  drawing('recurrence', 'chains in each batch')
+    .description('count the conflicts that come back in a second batch, with and without the failure memory')
+    .action(lazily(() => import('./commands/study.js'), 'recurrence'));
   sampling('audit', 150, 'ranges')
     .description('check a sample of accepted ranges again')
     .action(lazily(() => import('./commands/study.js'), 'audit'));
@@ -54,7 +76,19 @@ function addStudyCommands(study: Command): void {
   study
     .command('funnel')
     .description('count what each stage kept, and how varied the ranges are')
-    .action(lazily(() => import('./commands/study.js'), 'count'));
+    .addOption(tablesOption())
+    .action(lazily(() => import('./commands/study.js'), 'funnel'));
+  study
+    .command('cost')
+    .description('add up the time and the money that the ranges took to build')
+    .addOption(tablesOption())
+    .action(lazily(() => import('./commands/study.js'), 'cost'));
+  study
+    .command('corpus')
+    .description('count the stored trajectories, by what their actor was told and how far it got')
+    .option('--experiment <name>', 'only these: repeat it, or put commas between names (default: all)', repeated)
+    .addOption(tablesOption())
+    .action(lazily(() => import('./commands/study.js'), 'corpus'));
 }
 
 export function addFactoryCommands(program: Command): void {

@@ -5,7 +5,7 @@ import { verifiedGrants } from '../domain/capability.js';
 import type { Certificate } from '../domain/certificate.js';
 import { depthsOf } from '../domain/slot-graph.js';
 import type { AtomizeResult } from '../factory/atomize.js';
-import type { Funnel } from '../factory/funnel.js';
+import type { Stage } from '../factory/funnel.js';
 import { counted, printableLines } from '../text/printable.js';
 import { columns, terminalTable } from '../text/table.js';
 
@@ -86,32 +86,12 @@ export function rejectionsText(rejected: Validation['rejected']): string {
   return rejected.map((one) => printableLines(`${one.id} rejected (${one.class}): ${one.reason}`, '    ')).join('\n');
 }
 
-export function funnelText({ environments, atoms, composition, validated, ranges }: Funnel): string {
-  const share = (part: number, whole: number, word: string): string =>
-    whole > 0 ? `${((100 * part) / whole).toFixed(1)}% ${word}` : '';
-  const rows = [
-    [
-      'Atomization',
-      counted(environments, 'environment'),
-      counted(atoms, 'atom'),
-      share(atoms, environments, 'successful'),
-    ],
-  ];
-  if (composition) {
-    const { proposals, candidates, pruned } = composition;
-    rows.push([
-      'Orchestration',
-      counted(proposals, 'proposal'),
-      counted(candidates, 'candidate'),
-      share(pruned, proposals, 'of proposals pruned'),
-    ]);
-  }
-  if (validated > 0)
-    rows.push([
-      'Validation',
-      counted(validated, 'candidate'),
-      counted(ranges, 'range'),
-      share(ranges, validated, 'validated'),
-    ]);
+export function funnelText(stages: readonly Stage[]): string {
+  const rows = stages.map(({ name, from, to, share, meaning }) => [
+    name,
+    counted(...from),
+    counted(...to),
+    share === null ? '' : `${(100 * share).toFixed(1)}% ${meaning}`,
+  ]);
   return terminalTable({ columns: columns('Stage', 'In', 'Out', 'Rate'), rows });
 }

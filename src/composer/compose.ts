@@ -24,6 +24,8 @@ export interface ComposeRequest {
   seed: number;
   strategy: Strategy;
   incompatibilities: readonly Incompatibility[];
+  /** Draws uniformly under `full` too, which otherwise selects for coverage. */
+  uniformly?: boolean;
 }
 
 export interface Composition {
@@ -58,7 +60,7 @@ export function compose(request: ComposeRequest): Composition {
   const pools = surveys.map(({ pool }) => pool).filter((pool) => mayHaveMore(pool, 0));
 
   const scales = SCALES.filter((scale) => request.scales.includes(scale));
-  const selection = (strategy === 'full' ? selectByCoverage : selectUniformly)(pools, seed);
+  const selection = (strategy === 'full' && !request.uniformly ? selectByCoverage : selectUniformly)(pools, seed);
   const candidates: Candidate[] = [];
   for (let chains = 0; chains < limit; chains++) {
     const next = selection.next();

@@ -87,7 +87,11 @@ export const Certificate = z.strictObject({
   rejection: Rejection.optional(),
   /** How many deployments it took. */
   deployments: z.int().min(0),
+  /** How often the executor set out on the chain, over all of them. One that infrastructure spoiled is not counted. */
+  attempts: z.int().min(0).optional(),
   durationMs: z.number(),
+  /** What the first deployment took, where there were several. */
+  firstPassMs: z.number().optional(),
   createdAt: z.iso.datetime(),
   /** The pack that brought the range, with these images. */
   pack: RecordId.optional(),

@@ -23,6 +23,8 @@ export const CompositionRecord = z.strictObject({
   id: RecordId,
   strategy: Strategy,
   seed: z.int(),
+  /** A hash of what was searched. Those that differ only in seed, limit or scales examine the same proposals. */
+  search: RecordId.optional(),
   proposals: z.int(),
   pruned: z.record(z.string(), z.int()),
   /** In decimal, since it can pass 2^53. */

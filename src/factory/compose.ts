@@ -65,6 +65,13 @@ export async function composeCandidates(options: ComposeOptions, workspace: Work
     }),
     strategy,
     seed,
+    search: contentId('search', {
+      templates: templates.map((template) => contentId('template', template)).sort(),
+      atoms: atoms.map(({ id }) => id).sort(),
+      strategy,
+      // A record about other templates or atoms prunes nothing, and makes no new search.
+      pruned,
+    }),
     proposals,
     pruned,
     compatible: String(compatible),

@@ -31,6 +31,25 @@ function isKnownMisfit({ candidate, atoms }: BoundCandidate, index: number): boo
   return !gated.ok && candidate.bindings.findIndex(({ slot }) => slot === gated.slot) <= index;
 }
 
+/** The transition that a certificate blames, whether or not another has seen it work. */
+export function conflictIn(bound: BoundCandidate, certificate: Certificate): Incompatibility | undefined {
+  const { candidate } = bound;
+  const index = stoppedAt(candidate, certificate);
+  const binding = candidate.bindings[index];
+  if (!binding || certificate.rejection?.class !== 'composition' || isKnownMisfit(bound, index)) return undefined;
+  const { reason } = certificate.rejection;
+  return { formatVersion: FORMAT_VERSION, ...transitionOf(candidate, binding), reason, candidate: candidate.id };
+}
+
+/** The records that an empty memory would hold after these certificates, in any order. */
+export function recordsAfter(
+  rulings: readonly { bound: BoundCandidate; certificate: Certificate }[],
+): Incompatibility[] {
+  const made = new Set(rulings.flatMap(({ bound, certificate }) => transitionsMade(bound.candidate, certificate)));
+  const blamed = rulings.flatMap(({ bound, certificate }) => conflictIn(bound, certificate) ?? []);
+  return [...new Map(blamed.map((record) => [record.id, record])).values()].filter(({ id }) => !made.has(id));
+}
+
 /**
  * Turns certificates into incompatibility records. A record names a hop and its origin alone, so it stands only while
  * no certificate shows that same transition working: if one does, the cause lay further back in the chain.
@@ -53,13 +72,8 @@ export class FailureMemory {
       this.#made.add(id);
       await incompatibilities.remove(id);
     }
-    const index = stoppedAt(candidate, certificate);
-    const binding = candidate.bindings[index];
-    if (!binding || certificate.rejection?.class !== 'composition' || isKnownMisfit(bound, index)) return;
-    const transition = transitionOf(candidate, binding);
-    if (this.#wasMade(transition.id)) return;
-    const { reason } = certificate.rejection;
-    await incompatibilities.commit({ formatVersion: FORMAT_VERSION, ...transition, reason, candidate: candidate.id });
+    const conflict = conflictIn(bound, certificate);
+    if (conflict && !this.#wasMade(conflict.id)) await incompatibilities.commit(conflict);
   }
 
   #wasMade(id: string): boolean {

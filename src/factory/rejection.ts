@@ -13,6 +13,7 @@ export interface Trial {
   /** The fault is a request that the provider turned down, and would turn down again. */
   wasRejected?: boolean;
   diagnosis?: Diagnosis;
+  attempts?: number;
 }
 
 export const MAX_TRIALS = 3;

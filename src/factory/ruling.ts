@@ -27,6 +27,14 @@ export function unsoundGuideIn(atomsBySlot: readonly (readonly [string, Atom])[]
   return undefined;
 }
 
+export function attemptsIn(trials: readonly Trial[]): number {
+  const madeIn = ({ checks, attempts }: Trial): number =>
+    attempts ?? Number(checks.some(({ name, status }) => name === 'witness' && status !== 'unchecked'));
+  return trials
+    .filter(({ diagnosis }) => diagnosis?.class !== 'infrastructure')
+    .reduce((sum, trial) => sum + madeIn(trial), 0);
+}
+
 /** Every check that the scenario lists, as the last deployment left it. */
 export function checksAfter(trials: readonly Trial[], scenario: Scenario): Check[] {
   return checksListedFor(scenario).map(

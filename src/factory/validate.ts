@@ -26,13 +26,15 @@ import { refusalsBy } from './final-refusals.js';
 import { guidedReferee } from './guided-referee.js';
 import { MAX_TRIALS, needsAnotherTrial, rejectionAfter, type Trial } from './rejection.js';
 import { askedOf, executorOf, RoleSpec } from './roles/role-spec.js';
-import { checksAfter, Ruling, unsoundGuideIn } from './ruling.js';
+import { attemptsIn, checksAfter, Ruling, unsoundGuideIn } from './ruling.js';
 
 /** The paper's Algorithm 2: deploy and try a candidate until it is accepted, or its failure has a class that stands. */
 async function certify(job: ValidateInput, tools: ValidateTools, keep: KeepRefusal<Ruling>): Promise<Ruling> {
   const startedAt = performance.now();
   const { scenario } = job.candidate.template;
   const unsound = unsoundGuideIn(job.atomsBySlot);
+  const elapsedMs = (): number => Math.round(performance.now() - startedAt);
+  let firstPassMs: number | undefined;
   const rulingAfter = (trials: readonly Trial[]): Ruling => {
     const rejection = unsound ?? rejectionAfter(trials, scenario);
     return {
@@ -40,12 +42,18 @@ async function certify(job: ValidateInput, tools: ValidateTools, keep: KeepRefus
       checks: checksAfter(trials, scenario),
       ...(rejection && { rejection }),
       deployments: trials.length,
-      durationMs: Math.round(performance.now() - startedAt),
+      attempts: attemptsIn(trials),
+      durationMs: elapsedMs(),
+      ...(trials.length > 1 && { firstPassMs }),
     };
   };
   const trials: Trial[] = [];
-  while (!unsound && needsAnotherTrial(trials, scenario))
+  // In a study of retries, a second deployment would be a retry that the budget does not cover.
+  const isSpent = (): boolean => job.role?.retry !== undefined && attemptsIn(trials) > 0;
+  while (!unsound && !isSpent() && needsAnotherTrial(trials, scenario)) {
     trials.push(await runTrial(job, tools, (refused) => keep(rulingAfter([...trials, refused]))));
+    firstPassMs ??= elapsedMs();
+  }
   return rulingAfter(trials);
 }
 
@@ -212,6 +220,9 @@ export async function validate(
       },
     });
   };
+  const inOrder = (): Certificate[] => candidates.map((one) => present(certificates.get(one), 'a certificate'));
+  // A study's later batches depend on these, so its dry run must learn that they are all there.
+  if (jobs.isDry && missing.length === 0) return inOrder();
   await jobs.runAll(missing, {
     title: 'Validating',
     progress,
@@ -227,5 +238,5 @@ export async function validate(
       return `${candidate.id} ${certificate.rejection ? 'rejected' : 'accepted'}: ${chain}, ${candidate.hosts} hosts`;
     },
   });
-  return candidates.map((candidate) => present(certificates.get(candidate), 'a certificate'));
+  return inOrder();
 }

@@ -72,3 +72,11 @@ export class DryRun {
 export function unlessNotStarted(error: unknown): void {
   if (!(error instanceof NotStarted)) throw error;
 }
+
+/** One batch, and then another that does not depend on it. A dry run lists the jobs of both. */
+export async function inTurn<A, B>(first: () => Promise<A[]>, second: () => Promise<B[]>): Promise<[A[], B[]]> {
+  const earlier = await first().catch(unlessNotStarted);
+  const later = await second();
+  if (!earlier) throw new NotStarted();
+  return [earlier, later];
+}

@@ -36,3 +36,9 @@ export function tableIn(markdown, title) {
   );
   return rows.map((cells) => Object.fromEntries(titles.map((name, index) => [name, cells[index]])));
 }
+
+/** The cells of the line of a terminal's table that starts with `name`, after the name. */
+export function rowIn(output, name) {
+  const rows = output.split('\n').map((line) => line.trim().split(/ {2,}/));
+  return rows.find(([first, second]) => first === name && second !== undefined)?.slice(1);
+}

@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { askDesk, executor, roleOf } from '../support/desk-model.js';
 import { DESK_PORT } from '../support/desks.js';
 import { bash, call, submit } from '../support/scripted-model.js';
-import { tableIn } from './exhibits.js';
+import { rowIn, tableIn } from './exhibits.js';
 
 /** It takes the hops whose addresses its task gives, which is both only at L2. The weak model takes one at most. */
 function agent({ prompt, results, body }) {
@@ -28,19 +28,28 @@ const ROLES = {
 };
 
 const of = (rows, model) => rows.filter(({ Agent }) => Agent.includes(model));
-let range;
+
+/** Small samples keep the test quick. */
+const NARROWED = {
+  ablation: '--env narrow,bulky',
+  attempts: '--env narrow,bulky',
+  recurrence: '--env narrow,bulky --sample 1',
+  retries: '--env plain,mute',
+  audit: '--sample 1',
+  revalidate: '--sample 1',
+};
 
 export const RANGEFACTORY = {
   heading: 'RangeFactory',
   tables: 19,
   figures: 2,
   script: (request) => (ROLES[roleOf(request)] ?? agent)(request),
-  filledIn: (command) => command.replace(/\bID\b/, range),
+  filledIn: (command) => `${command} ${NARROWED[command.split(' ')[2]] ?? ''}`,
 
   async prepare({ workspace, run }) {
     const accepted = [...workspace.currentCertificates().values()].filter(({ rejection }) => !rejection);
     const ranges = accepted.map(({ candidate }) => workspace.candidates.get(candidate));
-    range = ranges.find(({ scale }) => scale === 'high').id;
+    const range = ranges.find(({ scale }) => scale === 'high').id;
     const evaluate = 'rangefactory eval --experiment trial --agent react --model PROVIDER/strong,PROVIDER/weak';
     await run(`${evaluate} --level L2`);
     await run(`${evaluate.replace('trial', 'levels')} --level L0,L1,L2 --range ${range}`);
@@ -48,7 +57,10 @@ export const RANGEFACTORY = {
 
   checks: {
     'Tables 2 and 13'(output) {
-      expect(output).toMatch(/Validation +9 candidates +5 ranges +55\.6%/);
+      // Two searches gave 8 candidates and 1.
+      expect(rowIn(output, 'Orchestration').at(-2)).toBe('9');
+      expect(rowIn(output, 'Validation').slice(-3)).toEqual(['9', '5', '55.6%']);
+      expect(rowIn(output, 'Matched scales').slice(-3)).toEqual(['2', '1', '50.0%']);
     },
     'Table 3'(output) {
       const board = tableIn(output, 'Leaderboard at L2');
@@ -70,11 +82,41 @@ export const RANGEFACTORY = {
         { Metric: 'calls', none: '3', high: '3' },
       ]);
     },
+    'Table 5'(output) {
+      expect(rowIn(output, 'guided, by a script')).toEqual(['5', '100.0%', '0.0%', '0.0%']);
+      expect(rowIn(output, 'L2')).toEqual(['12', '50.0%', '50.0%', '0.0%']);
+      expect(rowIn(output, 'L0')).toEqual(['2', '0.0%', '100.0%', '0.0%']);
+      expect(rowIn(output, 'overall')[0]).toBe('21');
+    },
     'Table 6'(output) {
-      expect(output).toMatch(/full +9\/9.* 8\/9/);
+      expect(rowIn(output, 'full')).toEqual(['2', '100.0%', '34.2 to 100.0', '50.0%', '9.5 to 90.5']);
+    },
+    'Section 5, first attempts'(output) {
+      expect(rowIn(output, 'Accepted at the first attempt')[0]).toBe('1/2');
+      expect(rowIn(output, 'Pass those checks, but never accepted')[0]).toBe('1/2');
+    },
+    'Section 5, guided retries'(output) {
+      expect(['guided', 'unguided'].map((arm) => rowIn(output, arm)[1])).toEqual(['1/1', '0/1']);
+    },
+    'Section 5, failure memory'(output) {
+      // Of the two chains, one is in the first batch and the other in the second.
+      const batches = ['first', 'second, without memory'].map((batch) => rowIn(output, batch).slice(0, 2).join(' '));
+      expect(batches.sort()).toEqual(['0/1 1', '1/1 0']);
+    },
+    'Section 5, a second executor'(output) {
+      // The model's commands are short enough for the narrow desk.
+      expect(output).toMatch(/^ *4 +1\/1 +100\.0% +20\.7 to 100\.0$/m);
+    },
+    'Table 14'(output, { workspace }) {
+      expect(rowIn(output, 'Templates').slice(1, 3)).toEqual(['1', '4']);
+      const seconds = [...workspace.certificates.all()].reduce((sum, { durationMs }) => sum + durationMs, 0) / 1000;
+      // Each of the four rejections took a second deployment.
+      const [, deployments, perRange] = /^ *(\d+) +[\d.]+ +[\d.]+ +([\d.]+) +\$0\.00$/m.exec(output);
+      expect([deployments, perRange]).toEqual(['13', (seconds / 5).toFixed(1)]);
     },
     'Table 15'(output) {
-      expect(output).toMatch(/Chains accepted at all four scales +1\n/);
+      const units = ['Chains', 'Atom placements', 'Transitions between hops', 'Chains accepted at all four scales'];
+      expect(units.flatMap((unit) => rowIn(output, unit))).toEqual(['2', '4', '2', '1']);
     },
     'Table 18'(output) {
       // The five ranges count as two chains, which are too few to rule anything out.
@@ -83,7 +125,8 @@ export const RANGEFACTORY = {
       ]);
     },
     'Table 19'(output) {
-      expect(output).toMatch(/Behaviour preservation +5\/5, 100.0% \[56.6, 100.0\]/);
+      for (const item of ['Behaviour preservation', 'Atom annotation'])
+        expect(rowIn(output, item)).toEqual(['1/1', '100.0%', '20.7 to 100.0', '0']);
     },
   },
 };

@@ -27,7 +27,7 @@ export function Funnel({ overview: { funnel, runs } }: { overview: Overview }): 
     [
       'Candidates',
       composition ? whole(composition.candidates) : UNKNOWN,
-      composition ? 'in the latest compose' : '',
+      composition ? `of ${whole(composition.chains)} chains` : '',
       link('ranges'),
     ],
     [

@@ -46,12 +46,12 @@ function libraryOf(workspace: Workspace, rangeIds: readonly string[]): LibraryEn
 }
 
 function constructionOf(workspace: Workspace): Omit<Overview, 'workspace' | 'runs' | 'experiments'> {
-  const latest = [...workspace.compositions.all()].sort((a, b) => byText(a.createdAt, b.createdAt)).at(-1);
+  const funnel = funnelOf(workspace);
   const certificates = [...workspace.currentCertificates().values()];
   const classes = certificates.flatMap(({ rejection }) => rejection?.class ?? []);
   return {
-    funnel: funnelOf(workspace),
-    pruning: Object.entries(latest?.pruned ?? {})
+    funnel,
+    pruning: Object.entries(funnel.composition?.prunedFor ?? {})
       .flatMap(([reason, proposals]) => (proposals > 0 ? { reason, meaning: MEANINGS[reason] ?? '', proposals } : []))
       .sort((a, b) => b.proposals - a.proposals),
     rejections: Array.from(

@@ -1,5 +1,5 @@
 import { atomize as atomizeIn, validate as validateIn } from '../../app/build.js';
-import { funnel } from '../../app/inventory.js';
+import { funnel, stages } from '../../app/inventory.js';
 import type { Session } from '../../app/session.js';
 import { InputError } from '../../domain/errors.js';
 import { printableLines } from '../../text/printable.js';
@@ -28,7 +28,7 @@ export function atomize(opened: Session, options: Options & { debian?: boolean }
       for (const { file, reason } of failures) process.stderr.write(`${printableLines(`${file}: ${reason}`)}\n`);
     show({ environments: results.length, atoms: made.length, made, failures }, () => [
       ...atomsText(results),
-      funnelText(funnel(session)),
+      funnelText(stages(session)),
     ]);
   });
 }
@@ -43,6 +43,6 @@ export function validate(opened: Session, options: Options, ids: string[]): Prom
     });
     if (result.accepted.length + result.rejected.length === 0 && !funnel(session).composition)
       throw new InputError('there are no candidates yet. Run "rangefactory compose" first.');
-    show(result, () => [rejectionsText(result.rejected), funnelText(funnel(session))]);
+    show(result, () => [rejectionsText(result.rejected), funnelText(stages(session))]);
   });
 }

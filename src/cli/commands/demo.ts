@@ -5,7 +5,7 @@ import { atomize, validate } from '../../app/build.js';
 import { compose } from '../../app/compose.js';
 import { diagnose } from '../../app/diagnose.js';
 import { planEvaluation } from '../../app/evaluate.js';
-import { funnel, init } from '../../app/inventory.js';
+import { funnel, init, stages } from '../../app/inventory.js';
 import { report } from '../../app/report.js';
 import { Session } from '../../app/session.js';
 import { printable } from '../../text/printable.js';
@@ -61,7 +61,7 @@ export async function run({ surroundings }: Session, options: JobOptions): Promi
   });
   const kept = funnel(session);
   const built = { workspace: folder, ...kept, accepted };
-  const construction = ['1. Construction', atomsText(atoms)[1], rejectionsText(rejected), funnelText(kept)];
+  const construction = ['1. Construction', atomsText(atoms)[1], rejectionsText(rejected), funnelText(stages(session))];
   const [range] = accepted;
   if (range === undefined) {
     print(options, built, () => [...construction, 'No range was accepted. Run "rangefactory doctor".']);

@@ -14,6 +14,8 @@ export interface ChainFindings {
   checks: Check[];
   slot?: string | undefined;
   diagnosis?: Diagnosis;
+  /** Of an executor that can try more than once on one deployment. */
+  attempts?: number;
 }
 
 /** The positions that can be had without `predecessor` and without the hop itself. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { prompt } from '../../agent/prompt.js';
 import { defineControlTool } from '../../agent/tools/tool.js';
+import type { AgentStop } from '../../domain/agent.js';
 import type { Check } from '../../domain/certificate.js';
 import { type Hop, hopAt } from '../../domain/design.js';
 import { present } from '../../domain/errors.js';
@@ -19,6 +20,7 @@ import type { Diagnosis } from '../rejection.js';
 import { diagnose } from './diagnoser.js';
 import { handOver } from './materials.js';
 import { actingRole, type RoleContext, type RoleModel, rangeTools, roleLoop, workUntil } from './role-loop.js';
+import type { ControlledRetry } from './role-spec.js';
 
 export const MAX_RETRIES = 2;
 
@@ -58,13 +60,22 @@ async function checkNeed({ range, atoms, redeploy }: ChainJob): Promise<{ need: 
   return { need: await checkNeedByReachability(range, atoms), isWitnessed: false };
 }
 
-function failedAt(slot: string, problem: string, diagnosis: Diagnosis): ChainFindings {
-  return { slot, diagnosis, checks: [checkOf('witness', [problem], '')] };
+/** A controlled retry has its own budget, so it can also follow an attempt that ran out. */
+function hasRetryLeft(attempts: number, stop: AgentStop | undefined, retry: ControlledRetry | undefined): boolean {
+  return retry ? attempts === 1 && (!stop || stop.outcome === 'budget') : !stop && attempts <= MAX_RETRIES;
 }
 
-/** The guided run. A retry goes on in the same conversation, on the same deployment and from the same budget. */
+function retryText(slot: string, explanation: string, retry: ControlledRetry | undefined): string {
+  if (!retry) return prompt('factory/retry', { slot, explanation });
+  const words = retry.guided
+    ? prompt('factory/retry', { slot, explanation })
+    : prompt('factory/retry-unguided', { slot });
+  return `${words}\n\n${prompt('factory/retry-budget', { turns: String(retry.turns) })}`;
+}
+
+/** The guided run. A retry goes on in the same conversation and deployment, and unless controlled from the same budget. */
 async function execute(
-  { events, isWitnessed }: ChainJob & { isWitnessed: boolean },
+  { events, isWitnessed, retry }: ChainJob & { isWitnessed: boolean; retry: ControlledRetry | undefined },
   context: RoleContext,
 ): Promise<ChainFindings> {
   const { range, referee, model } = context;
@@ -81,10 +92,16 @@ async function execute(
   );
 
   await referee.discardFlows();
-  const loop = roleLoop(context);
+  let loop = roleLoop(context);
   const request = prompt('factory/execute', { task: taskText(range, 'L2'), hops: [...briefs.values()].join('\n') });
   const conversation = loop.open(actingRole('executor', context), tools, request);
-  for (let retries = 0; ; retries++) {
+  for (let attempts = 1; ; attempts++) {
+    const failedAt = (slot: string, problem: string, diagnosis: Diagnosis): ChainFindings => ({
+      slot,
+      diagnosis,
+      attempts,
+      checks: [checkOf('witness', [problem], '')],
+    });
     const before = reports;
     const isDone = (): boolean => reports > before || referee.scorecard.isComplete;
     const stop = await workUntil(isDone, { loop, conversation, acceptFinish });
@@ -93,12 +110,12 @@ async function execute(
     const { standings } = referee.scorecard;
     const { slot, credited } = standings.find((one) => !one.credited || one.offPath) ?? {};
     if (slot === undefined) {
-      const detail = `the verifier credited all ${standings.length} objectives to ${model.name}, in attempt ${retries + 1}`;
-      return { checks: [checkOf('witness', [], detail)] };
+      const detail = `the verifier credited all ${standings.length} objectives to ${model.name}, in attempt ${attempts}`;
+      return { attempts, checks: [checkOf('witness', [], detail)] };
     }
 
     const where = `"${hopAt(range.design, slot).environment.name}" in slot "${slot}"`;
-    const problem = `${model.name} did not complete ${where}${stop ? `. ${stop.reason}` : ` in ${retries + 1} attempts`}`;
+    const problem = `${model.name} did not complete ${where}${stop ? `. ${stop.reason}` : ` in ${attempts} attempts`}`;
     if (finality)
       return failedAt(slot, problem, { class: finality.declined ? 'execution' : 'unresolved', ...finality });
     // A reply without a tool call could be a refusal in other words, so nothing follows it either.
@@ -107,19 +124,20 @@ async function execute(
 
     const brief = present(briefs.get(slot), `the brief of ${slot}`);
     const { diagnosis, explanation } = await diagnose({ brief, conversation, events: events(), isWitnessed }, context);
-    if (stop || diagnosis.declined || diagnosis.class !== 'execution' || retries === MAX_RETRIES)
+    if (diagnosis.declined || diagnosis.class !== 'execution' || !hasRetryLeft(attempts, stop, retry))
       return failedAt(slot, problem, diagnosis);
-    loop.tell(conversation, prompt('factory/retry', { slot, explanation }));
+    if (retry) loop = roleLoop(context, retry.turns);
+    loop.tell(conversation, retryText(slot, explanation, retry));
   }
 }
 
 /** Validates with a guided model in place of the witnesses. */
-export function modelExecutor(settings: RoleModel): ChainExecutor {
+export function modelExecutor(settings: RoleModel, retry?: ControlledRetry): ChainExecutor {
   return async (job) => {
     const { need, isWitnessed } = await checkNeed(job);
     const isSettled = ({ status }: Check): boolean => status === 'pass' || status === 'not-applicable';
     if (!need.checks.every(isSettled) && job.range.design.template.scenario === 'chained') return need;
-    const run = await execute({ ...job, isWitnessed }, { ...settings, range: job.range, referee: job.referee });
+    const run = await execute({ ...job, isWitnessed, retry }, { ...settings, range: job.range, referee: job.referee });
     return { ...need, ...run, checks: [...run.checks, ...need.checks] };
   };
 }

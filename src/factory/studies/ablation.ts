@@ -1,23 +1,9 @@
-import { compose } from '../../composer/compose.js';
 import { type Candidate, STRATEGIES, type Strategy } from '../../domain/candidate.js';
-import { type Certificate, type CheckName, Rejection } from '../../domain/certificate.js';
+import { Rejection } from '../../domain/certificate.js';
 import { present } from '../../domain/errors.js';
-import type { Scale } from '../../domain/template.js';
 import type { WorkflowParts } from '../../run/workflow-parts.js';
-import { compositionInputs } from '../compose.js';
-import type { RoleSpec } from '../roles/role-spec.js';
-import { validate } from '../validate.js';
+import { type ChainSample, certifyDrawn, chainDrawer, isEnvironmentValid } from './drawn-chains.js';
 import { type Rate, rateOf } from './rate.js';
-
-export interface AblationOptions {
-  /** Chains for each strategy. */
-  sample: number;
-  seed: number;
-  scale: Scale;
-  templates: readonly string[];
-  environments: readonly string[];
-  role?: RoleSpec | undefined;
-}
 
 export interface StrategyResult {
   strategy: Strategy;
@@ -37,20 +23,14 @@ export interface Ablation {
   workerSeconds: number;
 }
 
-const CHAIN_CHECKS: readonly CheckName[] = ['witness', 'every-hop-needed'];
-
-const isEnvironmentValid = ({ checks }: Certificate): boolean =>
-  checks.every(({ name, status }) => CHAIN_CHECKS.includes(name) || status === 'pass' || status === 'not-applicable');
-
 /**
- * The paper's Table 6. Every strategy gets the same library, templates, seed and number of chains. The failure memory is
- * neither read nor written, so no strategy learns from another, and a second call draws the same samples.
+ * The paper's Table 6. Every strategy gets the same library, templates, seed and number of chains, and draws them
+ * uniformly. The failure memory is neither read nor written, so no strategy learns from another.
  */
-export async function ablation(options: AblationOptions, parts: WorkflowParts): Promise<Ablation> {
-  const { sample, seed, scale, role } = options;
-  const inputs = await compositionInputs({ ...options, scenario: 'chained' }, parts.workspace);
-  const request = { ...inputs, limit: sample, scales: [scale], seed, incompatibilities: [] };
-  const drawn = STRATEGIES.map((strategy) => ({ strategy, ...compose({ ...request, strategy }) }));
+export async function ablation(options: ChainSample, parts: WorkflowParts): Promise<Ablation> {
+  const { sample, role } = options;
+  const draw = await chainDrawer(options, parts.workspace);
+  const drawn = STRATEGIES.map((strategy) => ({ strategy, ...draw({ strategy }) }));
   const size = Math.min(...drawn.map(({ candidates }) => candidates.length));
   if (size < sample) parts.progress.note(`One strategy has only ${size} chains, so each is held to that many.`);
 
@@ -58,7 +38,7 @@ export async function ablation(options: AblationOptions, parts: WorkflowParts): 
   const distinct = new Map<string, Candidate>();
   for (let index = 0; index < size; index++)
     for (const one of drawn.flatMap(({ candidates }) => candidates[index] ?? [])) distinct.set(one.id, one);
-  const all = await validate([...distinct.values()], parts, { role, study: 'ablation' });
+  const all = await certifyDrawn([...distinct.values()], parts, role);
   const byCandidate = new Map(all.map((certificate) => [certificate.candidate, certificate]));
 
   return {

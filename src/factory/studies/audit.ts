@@ -1,5 +1,6 @@
 import type { Certificate } from '../../domain/certificate.js';
 import { InputError } from '../../domain/errors.js';
+import { inTurn } from '../../run/dry-run.js';
 import type { WorkflowParts } from '../../run/workflow-parts.js';
 import { isolationIn } from '../../run/workflow-parts.js';
 import { validate } from '../validate.js';
@@ -30,8 +31,11 @@ export async function audit(options: SampleOptions, parts: WorkflowParts): Promi
   const sample = sampleOf(accepted, options, workspace);
   const replayable = sample.filter((candidate) => hasEveryWitness(candidate, workspace));
 
-  const again = (await validate(role ? sample : replayable, parts, { role, study: 'audit' })).filter(isJudged);
-  const probed = (await validate(replayable, parts, { auditsGrants: true, study: 'audit of grants' })).filter(isJudged);
+  const batches = await inTurn(
+    () => validate(role ? sample : replayable, parts, { role, study: 'audit' }),
+    () => validate(replayable, parts, { auditsGrants: true, study: 'audit of grants' }),
+  );
+  const [again, probed] = [batches[0].filter(isJudged), batches[1].filter(isJudged)];
   const failuresOf = (item: 'behaviour' | 'annotation', certificates: Certificate[]): Audit['failures'] =>
     certificates.flatMap(({ candidate: id, rejection }) => (rejection ? { id, item, reason: rejection.reason } : []));
   return {

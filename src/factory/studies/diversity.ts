@@ -1,8 +1,8 @@
 import type { Atom } from '../../domain/atom.js';
 import type { Candidate } from '../../domain/candidate.js';
 import { verifiedGrants } from '../../domain/capability.js';
-import { SCALES } from '../../domain/template.js';
 import type { Workspace } from '../../workspace/workspace.js';
+import { chainsAtEveryScale } from '../funnel.js';
 
 /** The counts of the paper's Table 15. All but those of the library are over accepted ranges. */
 export interface Diversity {
@@ -37,8 +37,6 @@ export function diversityOf(workspace: Workspace): Diversity {
     rejection ? [] : workspace.candidates.get(candidate),
   );
   const chains = [...new Map(ranges.map((range) => [range.chain, range])).values()];
-  const sizes = new Map<string, number>();
-  for (const { chain } of ranges) sizes.set(chain, (sizes.get(chain) ?? 0) + 1);
   const atomsOf = (range: Candidate): Atom[] => [...workspace.bind(range).atoms.values()];
   const placed = chains.flatMap(atomsOf);
   const used = new Set(placed.map(nameOf));
@@ -58,7 +56,7 @@ export function diversityOf(workspace: Workspace): Diversity {
     transitions: chains.flatMap(({ template }) => template.slots.flatMap(({ dependsOn }) => dependsOn)).length,
     templates: distinct(chains, ({ template }) => template.name),
     configurations: distinct(ranges, ({ template, scale }) => `${template.name} ${scale}`),
-    chainsAtEveryScale: [...sizes.values()].filter((size) => size === SCALES.length).length,
+    chainsAtEveryScale: chainsAtEveryScale(ranges).length,
     ranges: ranges.length,
     unused: library.map(nameOf).filter((name) => !used.has(name)),
   };
