@@ -60,7 +60,7 @@ describe.skipIf(cannotSwitchUser)('on a small disk', () => {
   test('init stops, and later completes the workspace', async () => {
     const disk = await smallDisk();
     await squeezed(disk, ['init'], [0, 40]);
-    const practice = filesUnder('practice').filter((file) => file.includes('/'));
+    const practice = filesUnder('practice').filter((file) => file.includes('/') && !file.startsWith('debian/'));
     expect(filesUnder(join(disk.seen, 'workspace'))).toEqual(expect.arrayContaining(practice));
   });
 

@@ -104,6 +104,10 @@ describe('the shell blocks run in one workspace:', () => {
         services: { web: { extends: { file: '$SHARED_DIR/web.yaml', service: 'web' } } },
       },
       'bench/shared/web.yaml': { services: { web: { image: 'shop-$TASK', expose: [80] } } },
+      'study/prices.yaml': blocksOf(read('docs/spending.md'))[0].text.replace(
+        'anthropic/NAME',
+        'openai-compatible/anthropic',
+      ),
       'study/architecture.txt': 'A front desk, and a store behind it.',
       'study/logs/inspect.json': JSON.stringify(inspectLog(inspectSample(1))),
       'study/logs/atif.json': JSON.stringify(atifLog()),
