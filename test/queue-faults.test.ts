@@ -1,6 +1,6 @@
 import { appendFileSync, cpSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { queueAddress } from '../src/jobs/queue/address.js';
 import { thisBuild } from '../src/jobs/queue/build.js';
 import { connect } from '../src/jobs/queue/connection.js';
@@ -16,7 +16,8 @@ vi.setConfig({ testTimeout: DEADLINE_MS });
 const SECRET = 'hush-4be1';
 let workspace;
 let nowhere;
-beforeAll(async () => {
+// A killed command leaves word of its jobs in the workspace, and a command on another queue then stops.
+beforeEach(async () => {
   workspace = await Workspace.create(scratchFolder());
   await storeRun(workspace, runRecord({ credited: 0 }), [ran(1, 'ls', 'menu.txt')]);
   nowhere = `127.0.0.1:${await freePort()}`;
