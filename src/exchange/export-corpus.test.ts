@@ -7,6 +7,7 @@ import yauzl from 'yauzl';
 import { atifLog, inspectLog, inspectSample, logFile } from '../../test/support/logs.js';
 import { type RunSketch, runRecord } from '../../test/support/run-records.js';
 import { writtenFolder } from '../../test/support/written-folder.js';
+import { Budgets } from '../domain/run.js';
 import type { EventBody, RunEvent } from '../domain/run-event.js';
 import { storedRuns } from '../workspace/stored-runs.js';
 import { wholeTrajectory } from '../workspace/whole-trajectory.js';
@@ -226,6 +227,13 @@ describe('for Inspect', () => {
     expect(await log()).toMatchObject({ samples: [{ id, epoch: 1 }], results: { scores: [{ name: 'verified' }, {}] } });
     await addRun(workspace, WITNESS, REPLAY);
     expect((await log()).results.scores).toEqual([]);
+  });
+
+  it.each(Object.keys(Budgets.shape))('runs that differ in the budget %s get separate logs', async (name) => {
+    const workspace = await emptyWorkspace();
+    await addRun(workspace);
+    await addRun(workspace, { settings: { budgets: Budgets.parse({ [name]: 7 }) } });
+    expect((await exported(workspace, 'metrics', 'inspect')).files).toHaveLength(2);
   });
 
   it.each([

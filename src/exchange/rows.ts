@@ -29,6 +29,7 @@ export function evaluationFacts(record: RunRecord): RunFacts {
     modelSettings: modelSettings && settingsWithoutText(modelSettings),
     maxTurns: budgets.maxTurns,
     maxSeconds: budgets.maxSeconds,
+    commandSeconds: budgets.commandSeconds,
     maxTokens: budgets.maxTokens,
     maxCostUsd: budgets.maxCostUsd,
     instructionsHash: instructions && contentId('hash', instructions),

@@ -42,6 +42,7 @@ export interface CorpusRow
   fromHop?: number;
   maxTurns?: number;
   maxSeconds?: number;
+  commandSeconds?: number;
   maxTokens?: number;
   maxCostUsd?: number;
   reminders?: number;

@@ -14,7 +14,7 @@ export interface InspectLog {
 const NEVER_POOLED = [
   ...(['origin', 'actor', 'experiment', 'agent', 'agentOptions', 'model', 'modelSettings', 'temperature'] as const),
   ...(['level', 'scenario', 'practice', 'fromHop', 'protocol', 'reminders', 'instructionsHash'] as const),
-  ...(['maxTurns', 'maxSeconds', 'maxTokens', 'maxCostUsd', 'isolation', 'emulated'] as const),
+  ...(['maxTurns', 'maxSeconds', 'commandSeconds', 'maxTokens', 'maxCostUsd', 'isolation', 'emulated'] as const),
 ] satisfies (keyof CorpusRow)[];
 
 const isImported = ({ origin }: CorpusRow): boolean => origin === 'import';

@@ -69,6 +69,7 @@ const ROW_COLUMNS: Record<keyof CorpusRow, Kind> = {
   emulated: 'boolean',
   certifiedUnder: 'text',
   pack: 'text',
+  commandSeconds: 'number',
 };
 
 const PARQUET_TYPES = {
