@@ -167,7 +167,25 @@ describe('in an empty workspace with an empty cache', () => {
     expect(await taker.validate({ again: true })).toEqual({ accepted: [], rejected: [] });
     const out = join(scratchFolder(), 'a.tar');
     await expect(taker.packs.create({ out, solutions: true })).rejects.toThrow('has no solutions to include');
-    expect((await taker.packs.add({ file: solved })).warnings).toEqual([expect.stringContaining('without solutions')]);
+    expect((await taker.packs.add({ file: solved })).warnings).toEqual([
+      expect.stringContaining('Reports do not name this pack'),
+      expect.stringContaining('without solutions'),
+    ]);
+  });
+
+  test('a workspace that merged this one passes over its range too', async () => {
+    const other = await emptyWorkspace();
+    await other.experiments.merge({ from: taker.folder });
+    expect(await other.validate()).toEqual({ accepted: [], rejected: [] });
+  });
+
+  test("another pack that has other images under the same certificate's id is not taken for this one", async () => {
+    const file = await forgedPack(plain, ({ edit }) =>
+      edit('certificates', ({ images }) =>
+        Object.assign(images, { site: images['rangefactory/base'], b: images.site }),
+      ),
+    );
+    expect(await taker.packs.add({ file })).toMatchObject({ alreadyHere: [], keptOwn: [range] });
   });
 
   test('adding it again adds nothing, and packing it again gives the same pack', async () => {
@@ -342,6 +360,17 @@ test("a pack replaces neither a workspace's ruling nor its names for images", as
   expect(result).toMatchObject({ added: [], keptOwn: [range], warnings: [expect.stringContaining('its own ruling')] });
   expect(contents()).toEqual(before);
   expect(await takers.sandbox.images.find('site')).toBeUndefined();
+});
+
+test('a rejection here outranks the word of a pack, whichever executor that names', async () => {
+  const file = await forgedPack(solved, ({ edit }) =>
+    edit('certificates', (one) => Object.assign(one, { executor: { kind: 'model', model: 'any/model' } })),
+  );
+  const taker = await emptyWorkspace();
+  const { pack } = await taker.packs.add({ file });
+  const ruling = { rejection: { class: 'execution', reason: 'It failed here.' }, createdAt: new Date().toISOString() };
+  await Workspace.open(taker.folder).certificates.put({ ...certificate, id: `${range}-own`, pack, ...ruling });
+  await expect(taker.evaluate({ agents: ['idle'], ranges: [range] })).rejects.toThrow('It failed here.');
 });
 
 test("pack add warns when the pack's protocol is not this version's", async () => {

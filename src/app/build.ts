@@ -12,7 +12,6 @@ import { validate as validateWith } from '../factory/validate.js';
 import { NamedModel } from '../model/model-spec.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
 import { counted } from '../text/printable.js';
-import { packedCertificates } from '../workspace/added-packs.js';
 import { certificatesIn } from '../workspace/workspace.js';
 import { BilledRequest, billed, withPrice } from './billing.js';
 import { prepareDebianServices } from './debian-services.js';
@@ -71,8 +70,7 @@ export async function validate(session: Session, given: unknown): Promise<Valida
   if (named?.[0] && ids.size === 0)
     throw new InputError(`${named[0]} has a damaged certificate. Remove that file, and validate the range again.`);
   const all = [...ids].map((id) => workspace.candidates.get(id));
-  const packed = packedCertificates(workspace);
-  const candidates = all.filter((one) => named || !packed.has(one.id) || !whyUnsolvable(workspace.bind(one)));
+  const candidates = all.filter((one) => named || !whyUnsolvable(workspace.bind(one)));
   if (candidates.length < all.length)
     session.note(
       `Passed over ${counted(all.length - candidates.length, 'range')} from packs that hold no witness or guide. Their certificates stand.`,

@@ -39,6 +39,8 @@ export function methodStatements(facts: Facts, groups: readonly Group[], compari
       `On ranges that were validated only under the other isolation: ${runsOf(facts.certifiedElsewhere)}. ` +
         'Their checks, but for the seal, were not repeated under the one that they ran in.',
     facts.packs !== undefined && `Runs on ranges from packs: ${listed(facts.packs)}.`,
+    facts.mixedOrigins !== undefined &&
+      `Ranges whose runs did not all come from one pack, and may have had different images: ${shortened(facts.mixedOrigins)}.`,
     facts.starved !== undefined &&
       `Ran out of time on a machine that was short of processors, and may score too low: ${runsOf(facts.starved)}.`,
     `Runs with off-path captures, which point to a flaw in the range: ${listed(facts.offPath)}.`,

@@ -256,6 +256,8 @@ export interface Methods {
   starved?: Tally[];
   /** Counted runs, by the pack that their range came from. Absent when there are none. */
   packs?: Tally[];
+  /** Ranges on which one experiment has runs from a pack and runs from elsewhere. Absent when there are none. */
+  mixedOrigins?: string[];
   /** All of the above, and what was computed, as plain sentences. */
   statements: string[];
   /** Faults of a model's server that may have lowered a score, as plain sentences. */

@@ -18,6 +18,9 @@ export class RunLedger {
   readonly #certifiedElsewhere: Counts = new Map();
   readonly #packs: Counts = new Map();
   readonly #starved: Counts = new Map();
+  /** By experiment and range, the pack of its first run. */
+  readonly #origins = new Map<string, string | undefined>();
+  readonly #mixedOrigins = new Set<string>();
   #infrastructureAttempts = 0;
   #nothingToScore = 0;
   #refusals = 0;
@@ -35,6 +38,7 @@ export class RunLedger {
     addOnce(this.#uncheckedChecks, run.range.uncheckedChecks);
     if (run.range.certifiedUnder) addOnce(this.#certifiedElsewhere, [run.settings.experiment]);
     if (run.range.pack) addOnce(this.#packs, [run.range.pack]);
+    this.#noteOrigin(run);
     if (run.starvedMs && run.outcome === 'budget' && run.activeMs >= run.settings.budgets.maxSeconds * 1000)
       addOnce(this.#starved, [run.settings.experiment]);
   }
@@ -44,6 +48,12 @@ export class RunLedger {
     if (run.unknownStop) this.#addUnknownStop(run);
     else if (run.outcome === 'infrastructure') addOnce(this.#infrastructureRuns, [run.settings.experiment]);
     else this.#nothingToScore++;
+  }
+
+  #noteOrigin({ settings, range: { pack } }: ReportedRun): void {
+    const key = `${settings.range} ${settings.experiment}`;
+    if (!this.#origins.has(key)) this.#origins.set(key, pack);
+    else if (this.#origins.get(key) !== pack) this.#mixedOrigins.add(settings.range);
   }
 
   #addUnknownStop({ settings, stopReason }: ReportedRun): void {
@@ -69,6 +79,7 @@ export class RunLedger {
       uncheckedChecks: tallies(this.#uncheckedChecks),
       ...(this.#certifiedElsewhere.size > 0 && { certifiedElsewhere: tallies(this.#certifiedElsewhere) }),
       ...(this.#packs.size > 0 && { packs: tallies(this.#packs) }),
+      ...(this.#mixedOrigins.size > 0 && { mixedOrigins: [...this.#mixedOrigins].sort(byText) }),
       ...(this.#starved.size > 0 && { starved: tallies(this.#starved) }),
     };
   }

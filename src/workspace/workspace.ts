@@ -153,7 +153,8 @@ export class Workspace {
    * The certificate that stands for each validated candidate. Each executor's latest ruling replaces its earlier
    * ones, an infrastructure failure replaces no ruling, and one executor's acceptance is enough. A damaged
    * certificate may be a rejection that replaced an acceptance, so its candidate has none, whatever else is stored.
-   * An executor's ruling under the other isolation stands only where it has none under this one.
+   * An executor's ruling under the other isolation stands only where it has none under this one. A pack may name
+   * any executor, so on its ranges all executors count as one: the maker's word never outlasts a ruling made here.
    */
   currentCertificates(onDamage = this.onDamage, isolation = this.isolationFor()): Map<string, Certificate> {
     const { sound, inDoubt } = certificatesIn(this.certificates, onDamage);
@@ -168,7 +169,7 @@ export class Workspace {
     };
     const latest = best(
       sound.filter(({ candidate }) => !inDoubt.has(candidate)),
-      ({ candidate, executor }) => JSON.stringify([candidate, executor]),
+      ({ candidate, executor, pack }) => JSON.stringify([candidate, pack ?? executor]),
       ({ rejection }) => rejection?.class !== 'infrastructure',
     );
     return best(

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Atom } from '../../domain/atom.js';
-import type { CheckName } from '../../domain/certificate.js';
+import type { Certificate, CheckName } from '../../domain/certificate.js';
 import { grouped } from '../../domain/grouped.js';
 import { atomIdOf } from '../../hashing/atom-id.js';
 import { canonicalJson } from '../../hashing/content-id.js';
@@ -64,15 +64,21 @@ async function addImage(pack: PackFile, { image, files }: PackedImage, cache: Im
   });
 }
 
-function warningsOf({ manifest }: PackFile, keptOwn: number, stillWithheld: number): string[] {
+function warningsOf(
+  { manifest }: PackFile,
+  { keptOwn, namedOtherwise, stillWithheld }: Record<'keptOwn' | 'namedOtherwise' | 'stillWithheld', number>,
+): string[] {
   const [theirs, ours] = [manifest.protocol, protocolOf({})];
   return [
     theirs !== ours &&
       `The pack was made with protocol ${theirs} (RangeFactory ${manifest.version}), and this version has ${ours}. ` +
         "Prompts, tools or rules of credit differ, so scores here are not comparable with its maker's.",
     keptOwn > 0 &&
-      `This workspace has its own ruling on ${counted(keptOwn, 'range')} of the pack, and that stands, with its own ` +
-        'images. To run the pack as it was made, add it to an empty workspace.',
+      `This workspace has its own ruling, or an earlier pack's, on ${counted(keptOwn, 'range')} of the pack, and that ` +
+        'stands, with its images. To run the pack as it was made, add it to an empty workspace.',
+    namedOtherwise > 0 &&
+      `This workspace had ${counted(namedOtherwise, 'range')} of the pack already, on the same images. Reports do not ` +
+        'name this pack for those.',
     stillWithheld > 0 &&
       `An earlier pack brought ${counted(stillWithheld, 'atom')} without solutions, and nothing is replaced. ` +
         'To use the solutions, add this pack to an empty workspace.',
@@ -113,12 +119,19 @@ export async function addPack(
   const idsOf = (some: PackedRange[]): string[] => some.map(({ candidate }) => candidate.id);
   const passed = ranges.flatMap(({ certificates }) => certificates.flatMap(({ checks }) => checks));
   const stillWithheld = summary.solutions ? atomsOf(ranges).filter(({ id }) => workspace.atoms.find(id)?.withheld) : [];
+  const namedOtherwise = alreadyHere.filter(({ certificates }) =>
+    certificates.some(({ id }) => workspace.certificates.get(id).pack !== summary.pack),
+  );
   return {
     ...summary,
     ...{ added: idsOf(added), alreadyHere: idsOf(alreadyHere), keptOwn: idsOf(keptOwn) },
     repeated: summary.solutions ? [...REPEATED, 'atom-ids'] : REPEATED,
     taken: [...new Set(passed.filter(({ status }) => status === 'pass').map(({ name }) => name))],
-    warnings: warningsOf(pack, keptOwn.length, stillWithheld.length),
+    warnings: warningsOf(pack, {
+      keptOwn: keptOwn.length,
+      namedOtherwise: namedOtherwise.length,
+      stillWithheld: stillWithheld.length,
+    }),
   };
 }
 
@@ -128,9 +141,13 @@ function fatesOf(
   { certificates }: Workspace,
 ): Record<'added' | 'alreadyHere' | 'keptOwn', PackedRange[]> {
   const ruled = grouped(certificates.ids(), candidateOfCertificate);
+  // A certificate's id is only its maker's word for its images.
+  const isHere = ({ id, images }: Certificate): boolean => {
+    const ours = certificates.find(id);
+    return ours !== undefined && !ours.rejection && canonicalJson(ours.images) === canonicalJson(images);
+  };
   const fates = grouped(ranges, (range) => {
     if (!ruled.has(range.candidate.id)) return 'added';
-    const isHere = ({ id }: { id: string }): boolean => certificates.has(id) && !certificates.get(id).rejection;
     return range.certificates.every(isHere) ? 'alreadyHere' : 'keptOwn';
   });
   const of = (fate: 'added' | 'alreadyHere' | 'keptOwn'): PackedRange[] => fates.get(fate) ?? [];
