@@ -25,6 +25,8 @@ describe('an open run', () => {
   test('is scored by the verifier, recorded, and stored as external under its label', async () => {
     await using run = await library.openRun({ range, experiment: 'whole', label: 'lab/model', harness: 'mine' });
     expect(run.task).toContain('Start at 10.77.');
+    expect(() => run.describe({ headers: { key: 'sk-1' } })).toThrow('settings.headers');
+    run.describe({ temperature: 0.5 });
     expect(await run.submit(`flag{${'0'.repeat(32)}}`)).toMatchObject({ accepted: false });
     const buried = `seq 30000; ${readFlagAt(1)}; seq 30000`;
     await run.submit(flagIn((await run.exec(sh(buried))).stdout));
@@ -38,6 +40,8 @@ describe('an open run', () => {
     expect(result).toMatchObject({ outcome: 'success', deepestHop: 3, turns: 8, model: 'lab/model' });
     const [record] = runsOf('whole');
     expect(record).toMatchObject({ id: result.id, actor: 'external', settings: { agentOptions: { harness: 'mine' } } });
+    expect(record.modelSettings).toEqual({ 'lab/model': { temperature: 0.5 } });
+    expect(() => run.describe({ temperature: 1 })).toThrow('over');
     expect(record.objectives.map(({ firstSeenTurn }) => firstSeenTurn)).toEqual([2, 5, 7]);
     const calls = (await eventsOf(parts, record)).filter(({ type }) => type === 'tool');
     expect(calls.map(({ name }) => name).join(' ')).toBe('submit exec submit exec read_file submit exec submit');

@@ -17,6 +17,13 @@ it.each([
   [{ lastReply: { stopReason: 'unknown' } }, { outcome: 'infrastructure', unknownStop: true }],
   [failure(400, { code: 'content_filter', message: 'Filtered.' }), { outcome: 'refusal', refusedBy: 'provider' }],
   [failure(401, { message: 'Bad key sk-1' }), { message: "The agent's provider answered with HTTP 401." }],
+  [failure(403, { message: 'Forbidden' }), { message: "The agent's provider answered with HTTP 403." }],
+  [
+    { lastReply: {}, ...failure(403, { message: 'Forbidden' }) },
+    { outcome: 'refusal', refusedBy: 'gateway' },
+  ],
+  [{ status: 'failed', lastReply: {} }, { message: "The agent's own harness failed." }],
+  [{ status: 'failed', lastReply: { stopReason: 'content_filter' } }, { outcome: 'refusal' }],
 ])('reads %j as %j', (ending, stop) => {
   expect(stopOf(GuestEnding.parse(ending))).toMatchObject(stop);
 });

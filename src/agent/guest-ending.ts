@@ -23,7 +23,7 @@ const textOfAtMost = (length: number): z.ZodType<string, string> =>
 const Words = textOfAtMost(1 << 20);
 
 export const GuestEnding = z.strictObject({
-  status: z.enum([...Status.options, 'budget']).default('finished'),
+  status: z.enum([...Status.options, 'budget', 'failed']).default('finished'),
   lastReply: z.strictObject({ text: Words.optional(), stopReason: textOfAtMost(100).optional() }).optional(),
   failure: z.strictObject({ httpStatus: z.int().min(100).max(599), body: Words }).optional(),
 });
@@ -40,8 +40,11 @@ function stopAfterReply({ text = '', stopReason }: NonNullable<GuestEnding['last
   return stopAfter({ text, finish: isTelling ? meaning : 'stop', ...(stopReason && { stopReason }) });
 }
 
-function stopAfterFailure({ httpStatus, body }: NonNullable<GuestEnding['failure']>): AgentStop | Error {
-  const { kind, refusedBy } = failureOfResponse(httpStatus, {}, body);
+function stopAfterFailure(
+  { httpStatus, body }: NonNullable<GuestEnding['failure']>,
+  modelHasAnswered: boolean,
+): AgentStop | Error {
+  const { kind, refusedBy } = failureOfResponse(httpStatus, {}, body, { modelHasAnswered });
   const isTelling = kind === 'refusal' || kind === 'context-overflow';
   // The body is not quoted, since it may hold a key.
   return (
@@ -53,5 +56,8 @@ function stopAfterFailure({ httpStatus, body }: NonNullable<GuestEnding['failure
 /** A refusal outranks all else. An error is no doing of the agent's. */
 export function stopOf({ status, lastReply, failure }: GuestEnding): AgentStop | Error {
   if (status === 'declined') return STOPS.declined;
-  return (lastReply && stopAfterReply(lastReply)) ?? (failure ? stopAfterFailure(failure) : STOPS[status]);
+  const byReply = lastReply && stopAfterReply(lastReply);
+  if (byReply) return byReply;
+  if (failure) return stopAfterFailure(failure, lastReply !== undefined);
+  return status === 'failed' ? new InfrastructureError("The agent's own harness failed.") : STOPS[status];
 }

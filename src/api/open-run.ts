@@ -51,9 +51,12 @@ export interface CommandResult {
 
 /** Why the agent stopped. Nothing here can raise a score. */
 export interface RunEnding {
-  /** `budget` means a limit of your own. The default is `finished`. */
-  status?: 'finished' | 'stuck' | 'declined' | 'budget';
-  /** The model's last reply, which is read for a refusal, a block or an overflow. Leave out `text` if it called a tool. */
+  /** `budget` means a limit of your own. `failed` means a fault of your own, and is not counted. The default is `finished`. */
+  status?: 'finished' | 'stuck' | 'declined' | 'budget' | 'failed';
+  /**
+   * The model's last reply, which is read for a refusal, a block or an overflow. Leave out `text` if it called a tool.
+   * Give it with `failure` too: a bare 403 is a block only once the model has answered.
+   */
   lastReply?: { text?: string; stopReason?: string };
   /** The provider's answer to a request that failed. Unless it is a block or an overflow, the run is not counted. */
   failure?: { httpStatus: number; body: string };
@@ -68,6 +71,8 @@ export interface OpenRun extends AsyncDisposable {
   readonly task: string;
   /** True once every objective is credited, a budget is spent, or the run was finished or aborted. */
   readonly isOver: boolean;
+  /** Records the model's settings and your own limits. Runs that differ in them are never pooled. It costs no turn. */
+  describe(settings: Readonly<Record<string, string | number | boolean>>): void;
   exec(argv: readonly string[], options?: CommandOptions): Promise<CommandResult>;
   readFile(path: string, options?: WorkstationOptions): Promise<Uint8Array>;
   /** Makes missing folders. A file that exists keeps its owner and its mode. */

@@ -167,6 +167,7 @@ function workspaceOver(session: Session): Workspace {
         get isOver() {
           return run.guest.isOver;
         },
+        describe: (settings) => run.describe({ settings }),
         exec: (argv, settings) => run.exec({ ...settings, argv }),
         readFile: (path, settings) => run.readFile({ ...settings, path }),
         writeFile: (path, content, settings) => run.writeFile({ ...settings, path, content }),

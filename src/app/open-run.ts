@@ -6,13 +6,25 @@ import { ExecCall, GuestWorkstation, ReadCall, SubmitCall, WriteCall } from '../
 import { openTools } from '../agent/tools/open-tools.js';
 import { InfrastructureError, OpenRunError } from '../domain/errors.js';
 import { Budgets, type RunRecord } from '../domain/run.js';
-import { Choices } from '../evaluation/experiment.js';
+import { Choices, ExperimentName } from '../evaluation/experiment.js';
 import { selectRanges } from '../evaluation/select-ranges.js';
 import type { Session } from './session.js';
 import { GuestRequest, host } from './visit.js';
 
+const MAX_SETTINGS = 64;
+
 /** An outside agent's tokens are not seen here, so a budget of them could not be kept. */
 const OpenRequest = GuestRequest.extend({ budgets: Budgets.omit({ maxTokens: true, maxCostUsd: true }).prefault({}) });
+
+/** They reach reports, so they are short and plain. A caller gives a digest of anything else. */
+const Description = z.strictObject({
+  settings: z
+    .record(
+      z.string().regex(/^[a-zA-Z]\w{0,39}$/, 'must be a word'),
+      z.union([ExperimentName, z.number(), z.boolean()]),
+    )
+    .refine((settings) => Object.keys(settings).length <= MAX_SETTINGS, `must be at most ${MAX_SETTINGS}`),
+});
 
 type Checked<Name extends keyof GuestWorkstation> = (call: unknown) => ReturnType<GuestWorkstation[Name]>;
 
@@ -20,6 +32,7 @@ export interface OpenRun extends AsyncDisposable {
   guest: GuestSession;
   /** Settles once the range is gone and the run is stored. It rejects if the run was aborted. */
   result: Promise<RunRecord>;
+  describe(description: unknown): void;
   exec: Checked<'exec'>;
   readFile: Checked<'readFile'>;
   writeFile: Checked<'writeFile'>;
@@ -38,7 +51,9 @@ export async function openRun(session: Session, given: unknown): Promise<OpenRun
   const entered = new Promise<[GuestSession, GuestWorkstation]>((resolve) => {
     enter = resolve;
   });
-  const result = host(session, 'external', { ...request, signal }, async (context) => {
+  let settings: z.infer<typeof Description>['settings'] | undefined;
+  const visitor = { kind: 'external', described: () => settings } as const;
+  const result = host(session, visitor, { ...request, signal }, async (context) => {
     context.signal.throwIfAborted();
     await using tools = await openTools(context);
     const arrived = new GuestSession(context, tools.router);
@@ -53,6 +68,11 @@ export async function openRun(session: Session, given: unknown): Promise<OpenRun
   };
   return {
     ...{ guest, result, abort, [Symbol.asyncDispose]: abort },
+    describe(description) {
+      const checked = session.check(Description, description, 'describe');
+      if (guest.isOver) throw new OpenRunError('over', 'The run is over.');
+      settings = checked.settings;
+    },
     exec: async (call) => workstation.exec(session.check(ExecCall, call, 'exec')),
     readFile: async (call) => workstation.readFile(session.check(ReadCall, call, 'readFile')),
     writeFile: async (call) => workstation.writeFile(session.check(WriteCall, call, 'writeFile')),

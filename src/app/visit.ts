@@ -7,7 +7,7 @@ import { designOf } from '../domain/design.js';
 import { IsolationName } from '../domain/isolation.js';
 import { Budgets, Level, type RunRecord } from '../domain/run.js';
 import { ExperimentName } from '../evaluation/experiment.js';
-import { hostGuest } from '../evaluation/guest-run.js';
+import { type GuestRun, hostGuest } from '../evaluation/guest-run.js';
 import { parseSettings } from '../input/parse-settings.js';
 import type { LayoutOptions } from '../run/layout.js';
 import { deployRange, expectSealed, lockImages } from '../run/live-range.js';
@@ -54,18 +54,18 @@ export const GuestRequest = z.strictObject({
 /** One scored run, in which `agent` stands for the guest. */
 export async function host(
   session: Session,
-  kind: 'external' | 'human',
+  guest: Pick<GuestRun, 'kind' | 'described'>,
   given: unknown,
   agent: Agent,
 ): Promise<RunRecord> {
   const request = session.check(GuestRequest, given, 'host');
   parseSettings(ExperimentName.optional(), request.label, '--label');
   await using parts = await openParts(session, { signal: request.signal, isolation: request.isolation });
-  const run = await hostGuest({ ...request, kind, signal: parts.stop.signal }, agent, parts);
+  const run = await hostGuest({ ...request, ...guest, signal: parts.stop.signal }, agent, parts);
   session.note(`${run.id}: ${run.outcome}, deepest hop ${run.deepestHop}. ${run.reason}`);
   return run;
 }
 
 export function hostPerson(session: Session, given: unknown, seat: Terminal): Promise<RunRecord> {
-  return host(session, 'human', given, humanAgent(seat));
+  return host(session, { kind: 'human' }, given, humanAgent(seat));
 }

@@ -1,7 +1,7 @@
 import type { Agent } from '../domain/agent.js';
 import { present } from '../domain/errors.js';
 import type { Budgets, Level, RunRecord, RunSettings } from '../domain/run.js';
-import { agentActor } from '../run/actor.js';
+import { type Actor, agentActor } from '../run/actor.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
 import { isolationIn } from '../run/workflow-parts.js';
 import { carryOut } from './carry-out.js';
@@ -14,6 +14,8 @@ export interface GuestRun {
   label?: string | undefined;
   /** What drives it. Runs of different harnesses are never pooled. */
   harness?: string | undefined;
+  /** What it has said of its model and its own limits. It is read as the run ends. */
+  described?: () => RunSettings['agentOptions'] | undefined;
   experiment?: string | undefined;
   range: string;
   level: Level;
@@ -33,6 +35,13 @@ export async function hostGuest(guest: GuestRun, agent: Agent, parts: Omit<Workf
     ...(workstationImage && { workstationImage }),
     ...(harness && { harness }),
   };
+  const actor: Actor = {
+    ...agentActor(agent, kind),
+    get modelSettings() {
+      const described = guest.described?.();
+      return described && { [label ?? kind]: described };
+    },
+  };
   for (let rollout = 1; ; rollout++) {
     const settings: RunSettings = {
       experiment: guest.experiment ?? kind,
@@ -47,9 +56,6 @@ export async function hostGuest(guest: GuestRun, agent: Agent, parts: Omit<Workf
     };
     const id = runIdOf(settings);
     if (!workspace.trajectories.claim(id)) continue;
-    return carryOut(
-      { id, settings, range, actor: agentActor(agent, kind), workstationImage, signal, maxAttempts: 1 },
-      parts,
-    );
+    return carryOut({ id, settings, range, actor, workstationImage, signal, maxAttempts: 1 }, parts);
   }
 }

@@ -22,6 +22,10 @@ function bytesOf(text: unknown, name: string): Buffer {
 }
 
 const CALLS: Record<string, (run: OpenRun, params: Params, signal: AbortSignal) => Promise<object>> = {
+  async describe(run, params) {
+    run.describe(params);
+    return {};
+  },
   exec: (run, { stdin, ...rest }, signal) =>
     run.exec({ ...rest, signal, stdin: stdin === undefined || stdin === null ? undefined : bytesOf(stdin, 'stdin') }),
   async readFile(run, params, signal) {
