@@ -93,6 +93,8 @@ describe.each(ISOLATIONS)('$name', ({ isolation, name, processes, kills }) => {
 
     test('is not needed to free the descriptors of finished commands', async () => {
       const host = (await box.started(layoutOf())).host('workstation');
+      // The first command starts a shell that is kept.
+      await host.exec(['true']);
       const before = descriptors();
       for (let round = 0; round < 100; round++) await host.exec(['cat'], { stdin: 'text' });
       await eventually(() => expect(descriptors()).toBeLessThanOrEqual(before));
