@@ -8,10 +8,10 @@ import type { GuestSession } from './guest-session.js';
 import { answerTo } from './tools/submit.js';
 import { type CallLimits, capped, type ToolResult, toolError } from './tools/tool.js';
 
-const MAX_OUTPUT_BYTES = 10 << 20;
-const MAX_COMMAND_BYTES = 2 << 20;
+export const MAX_OUTPUT_BYTES = 10 << 20;
+export const MAX_COMMAND_BYTES = 2 << 20;
 /** Of each input and output, in the trajectory. */
-const MAX_LOGGED_BYTES = 64 << 10;
+export const MAX_LOGGED_BYTES = 64 << 10;
 
 const Word = z.string().refine((text) => !text.includes('\0'), 'must not hold a NUL character');
 const Path = Word.min(1).max(4096);

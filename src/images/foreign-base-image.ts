@@ -5,7 +5,7 @@ import { type ArchiveEntry, tarOf } from './archive.js';
 import { baseConfigOf } from './base-image.js';
 import type { ImageConfig } from './image.js';
 
-const MAX_ENTRIES = 5000;
+export const MAX_ENTRIES = 5000;
 /** Such a name fits a plain tar header, which every reader takes in the same way. */
 const PLAIN_NAME = /^[!-~]{1,100}$/;
 

@@ -7,7 +7,7 @@ import { readYamlFile } from '../input/yaml-file.js';
 
 const BUNDLED = fileURLToPath(new URL('../../assets/images', import.meta.url));
 const PREFIX = 'rangefactory/';
-const MAX_PACKAGES = 500;
+export const MAX_PACKAGES = 500;
 /** Debian's rule, without the endings that apt would read as an order or a pattern. */
 const PACKAGE_NAME = /^[a-z0-9][a-z0-9+.-]{0,98}[a-z0-9+]$/;
 

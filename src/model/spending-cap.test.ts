@@ -1,12 +1,13 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { steadyNow } from '../input/stalls.js';
 import { charged } from './spending-cap.js';
+
+vi.mock('../input/stalls.js', () => ({ steadyNow: vi.fn(() => 0) }));
 
 const model = { generate: vi.fn(async ({ onSpent }) => onSpent({ usd: 2 })) };
 
 test("time spent waiting for room is reported as a wait, which is not the agent's", async () => {
-  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
-  onTestFinished(() => clock.mockRestore());
-  const expectRoom = async () => void clock.mockReturnValue(60_000);
+  const expectRoom = async () => void steadyNow.mockReturnValueOnce(60_000);
   const charge = vi.fn();
   const onWait = vi.fn();
   await charged(model, { charge, expectRoom }).generate({ onWait, signal: new AbortController().signal });

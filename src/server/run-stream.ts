@@ -8,8 +8,8 @@ import { parseSettings } from '../input/parse-settings.js';
 import { StreamedRuns } from './streamed-runs.js';
 
 /** Room for the largest file, in base64. */
-const MAX_LINE_BYTES = 144 << 20;
-const MAX_WAITING_CALLS = 4096;
+export const MAX_LINE_BYTES = 144 << 20;
+export const MAX_WAITING_CALLS = 4096;
 const PARENT_CHECK_MS = 500;
 const NEWLINE = 10;
 

@@ -6,7 +6,7 @@ import type { Session } from '../app/session.js';
 import { InputError, OpenRunError } from '../domain/errors.js';
 import { parseSettings } from '../input/parse-settings.js';
 
-const MAX_OPEN_RUNS = 256;
+export const MAX_OPEN_RUNS = 256;
 
 /** The client names its run, so that it can abort one that is still being deployed. */
 const Named = z.looseObject({ run: z.string().min(1).max(100), signal: z.never().optional() });

@@ -7,9 +7,9 @@ import { SCREEN, TerminalScreen } from './terminal-screen.js';
 import { type CallLimits, capped, defineTool, type Tool, toolError } from './tool.js';
 
 /** A terminal's line holds no more. */
-const LONGEST_TEXT = 4095;
+export const LONGEST_TEXT = 4095;
 /** For one call. A program that prints more waits for the next, as its output is read only during calls. */
-const MAX_READ_BYTES = 1 << 20;
+export const MAX_READ_BYTES = 1 << 20;
 const PAUSE_MS = 500;
 
 /**

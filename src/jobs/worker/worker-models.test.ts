@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { inOrder, startScriptedModel } from '../../../test/support/scripted-model.js';
 import { ModelAccessError } from '../../model/model.js';
+import { charged } from '../../model/spending-cap.js';
 import { KeyPolicy } from './key-policy.js';
-import { charged, workerModels } from './worker-models.js';
+import { workerModels } from './worker-models.js';
 
 const request = {
   ...{ system: 'Rules.', messages: [{ role: 'user', text: 'Task.' }], tools: [] },
@@ -27,7 +28,9 @@ test('a reply with no usage is charged at its guessed cost', async () => {
   const body = { choices: [{ message: { content: 'Hello' }, finish_reason: 'stop' }] };
   await using server = await startScriptedModel(() => ({ status: 200, body }));
   const charges = [];
-  await charged(connectorFor(server)('first'), async (usd) => void charges.push(usd)).generate(request);
+  await charged(connectorFor(server)('first'), { expectRoom() {}, charge: ({ usd }) => charges.push(usd) }).generate(
+    request,
+  );
   expect(charges).toHaveLength(1);
   expect(charges[0]).toBeGreaterThan(0);
 });
