@@ -8,7 +8,7 @@ import { LONGEST_COMMAND_BYTES } from '../src/agent/tools/bash.js';
 import { MAX_MCP_TOOLS } from '../src/agent/tools/mcp-tools.js';
 import { LONGEST_TEXT, MAX_READ_BYTES } from '../src/agent/tools/terminal.js';
 import { MAX_MCP_MESSAGE_BYTES, MAX_STRAY_LINES } from '../src/agent/tools/workstation-transport.js';
-import { MAX_SETTING_LENGTH, MAX_SETTINGS } from '../src/app/open-run.js';
+import { MAX_SETTINGS } from '../src/app/open-run.js';
 import { MOST_TRANSCRIPT_CHARACTERS } from '../src/app/views/html-report-data.js';
 import { MAX_LABEL_BYTES, MAX_LABEL_LINES } from '../src/diagnosis/panel/label-file.js';
 import { MAX_NESTING } from '../src/domain/nesting.js';
@@ -23,6 +23,7 @@ import { MAX_FILE_BYTES } from '../src/environments/defence-folder.js';
 import { MAX_MATERIAL_BYTES } from '../src/environments/environment-folder.js';
 import { MAX_ENTRIES, MAX_GIB } from '../src/environments/folder-listing.js';
 import { MAX_MATERIALS } from '../src/environments/import/documentation.js';
+import { MAX_NAME_LENGTH } from '../src/evaluation/experiment.js';
 import { MAX_RUN_MESSAGES, MAX_RUN_SIZE, MAX_ZIP_MEMBERS, maxUnpackedSize } from '../src/exchange/logs/limits.js';
 import { PACK_LIMITS } from '../src/exchange/packs/manifest.js';
 import { MAX_ENTRIES as MAX_BASE_ENTRIES } from '../src/images/foreign-base-image.js';
@@ -33,6 +34,7 @@ import { MAX_MOUNTED_BYTES, MAX_MOUNTED_ENTRIES } from '../src/input/tree-copier
 import { MAX_YAML_CHARACTERS, MAX_YAML_DEPTH, MAX_YAML_VALUES } from '../src/input/yaml-parser.js';
 import { QUEUE_LIMITS } from '../src/jobs/queue/protocol.js';
 import { MAX_ANSWER_HOURS, MAX_ANSWER_MIB } from '../src/model/send-request.js';
+import { MAX_LOG_BYTES } from '../src/sandbox/contract.js';
 import { LONG_WORK_MS } from '../src/sandbox/vm/guest-deployment.js';
 import { GUEST_LIMITS } from '../src/sandbox/vm/guest-link.js';
 import { MAX_IMAGES } from '../src/sandbox/vm/qemu-arguments.js';
@@ -61,6 +63,7 @@ test('docs/limits.md states the limits that the code holds, row for row', () => 
     [MAX_MOUNTED_BYTES, MAX_MOUNTED_ENTRIES],
     [MAX_MATERIAL_BYTES, MAX_MATERIALS],
     [MAX_GIB * UNITS.GiB, MAX_ENTRIES],
+    [MAX_LOG_BYTES],
     [MAX_FILE_BYTES],
     ['zones', 'slots', 'policy', 'assets', 'milestones', 'background'].map((key) => properties[key].maxItems),
     [MAX_HOSTS_PER_ZONE],
@@ -87,7 +90,7 @@ test('docs/limits.md states the limits that the code holds, row for row', () => 
     [LONGEST_TEXT, MAX_READ_BYTES],
     [MAX_MCP_TOOLS, MAX_MCP_MESSAGE_BYTES, MAX_STRAY_LINES],
     [STDIO_DEFAULT_MAX_BUFFER_SIZE, DEFAULT_MAX_REQUEST_BODY_SIZE],
-    [MAX_SETTINGS, MAX_SETTING_LENGTH],
+    [MAX_SETTINGS, MAX_NAME_LENGTH],
     [MAX_GUEST_FILE_BYTES, MAX_COMMAND_BYTES, MAX_OUTPUT_BYTES, MAX_LOGGED_BYTES],
     [MAX_LINE_BYTES, MAX_OPEN_RUNS, MAX_WAITING_CALLS],
     [MOST_BODY_BYTES],

@@ -12,7 +12,6 @@ import type { Session } from './session.js';
 import { GuestRequest, host } from './visit.js';
 
 export const MAX_SETTINGS = 64;
-export const MAX_SETTING_LENGTH = 100;
 
 /** An outside agent's tokens are not seen here, so a budget of them could not be kept. */
 const OpenRequest = GuestRequest.extend({ budgets: Budgets.omit({ maxTokens: true, maxCostUsd: true }).prefault({}) });

@@ -21,7 +21,10 @@ export const AgentName = z.enum(Object.keys(BUILT_IN) as AgentName[], {
 
 export const PriceTable = z.record(z.string(), Price);
 
-export const ExperimentName = z.string().regex(/^[^\p{C}]{1,100}$/u, 'must be 1 to 100 printable characters');
+export const MAX_NAME_LENGTH = 100;
+export const ExperimentName = z
+  .string()
+  .regex(new RegExp(`^[^\\p{C}]{1,${MAX_NAME_LENGTH}}$`, 'u'), `must be 1 to ${MAX_NAME_LENGTH} printable characters`);
 
 /**
  * The options of an evaluation that every door offers. From a key here, `npm run regenerate` makes its flag, its type in
