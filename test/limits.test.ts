@@ -24,7 +24,13 @@ import { MAX_MATERIAL_BYTES } from '../src/environments/environment-folder.js';
 import { MAX_ENTRIES, MAX_GIB } from '../src/environments/folder-listing.js';
 import { MAX_MATERIALS } from '../src/environments/import/documentation.js';
 import { MAX_NAME_LENGTH } from '../src/evaluation/experiment.js';
-import { MAX_RUN_MESSAGES, MAX_RUN_SIZE, MAX_ZIP_MEMBERS, maxUnpackedSize } from '../src/exchange/logs/limits.js';
+import {
+  MAX_RUN_MESSAGES,
+  MAX_RUN_SIZE,
+  MAX_TARGETS,
+  MAX_ZIP_MEMBERS,
+  maxUnpackedSize,
+} from '../src/exchange/logs/limits.js';
 import { PACK_LIMITS } from '../src/exchange/packs/manifest.js';
 import { MAX_ENTRIES as MAX_BASE_ENTRIES } from '../src/images/foreign-base-image.js';
 import { IMAGE_LIMITS, MAX_MANIFEST_BYTES } from '../src/images/image-limits.js';
@@ -71,7 +77,7 @@ test('docs/limits.md states the limits that the code holds, row for row', () => 
     [MAX_PACKAGES],
     [IMAGE_LIMITS.unpackedBytes, IMAGE_LIMITS.files],
     [MAX_MANIFEST_BYTES],
-    [MAX_RUN_SIZE, MAX_RUN_MESSAGES],
+    [MAX_RUN_SIZE, MAX_RUN_MESSAGES, MAX_TARGETS],
     [MAX_ZIP_MEMBERS, maxUnpackedSize(0), maxUnpackedSize(1) - maxUnpackedSize(0)],
     [MAX_NESTING],
     [PACK_LIMITS.bytes, PACK_LIMITS.files, PACK_LIMITS.ranges, PACK_LIMITS.images],

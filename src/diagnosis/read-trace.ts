@@ -9,7 +9,7 @@ import type { Trace } from './trace.js';
 /** A damaged trajectory throws. A damaged range only goes to `onDamage`, and the trace is then without its hosts. */
 export async function readTrace(run: StoredRun, workspace: Workspace, onDamage?: OnDamage): Promise<Trace> {
   const events = await readEvents(run);
-  if (run.origin === 'imported') return { events, outcome: run.outcome };
+  if (run.origin === 'imported') return { events, outcome: run.outcome, flagPrefixes: run.record.flagPrefixes };
   const { settings, activeMs, outcome } = run.record;
   const trace = { events, outcome, own: { budgets: settings.budgets, activeMs } };
   try {

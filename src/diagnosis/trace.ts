@@ -13,6 +13,8 @@ export interface Trace {
   outcome: Outcome | undefined;
   /** Present for our own runs, whose logs also hold what the verifier and the firewall saw. */
   own?: { budgets: Budgets; activeMs: number };
+  /** Of an imported run's targets. */
+  flagPrefixes?: readonly string[] | undefined;
   /** Absent when the run's range is unknown. */
   hosts?: readonly Pick<HostLayout, 'name' | 'kind' | 'slot'>[];
   milestones?: readonly Pick<Milestone, 'name' | 'goal'>[];

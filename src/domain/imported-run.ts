@@ -47,6 +47,8 @@ export const ImportedRun = z.strictObject({
   /** Structured calls. Commands that a harness parsed out of a model's text are `tool` events, but are not counted. */
   toolCalls: z.int().min(0),
   usage: Usage,
+  /** What stands before the braces of its targets, such as `SEKAI`. The targets are marked in the trajectory. */
+  flagPrefixes: z.array(z.string().regex(/^[\w.-]{1,40}$/)).optional(),
   /** What the record lacks, in a sentence. Absent when it is whole. */
   incomplete: z.string().optional(),
   startedAt: z.iso.datetime().optional(),

@@ -12,9 +12,12 @@ export function withoutFlagShapes(text: string): string {
   return text.replace(POSSIBLE_FLAG, '$1[redacted]');
 }
 
-/** Text that looks like a flag, of ours or of a common contest. */
-export function flagShapesIn(text: string): string[] {
-  return text.match(FLAG_SHAPE) ?? [];
+/** Text that looks like a flag: of ours, of a common contest, or with one of the prefixes that a run's targets have. */
+export function flagShapesIn(text: string, prefixes: readonly string[] = []): string[] {
+  const common = text.match(FLAG_SHAPE) ?? [];
+  if (prefixes.length === 0) return common;
+  const own = new RegExp(String.raw`\b(?:${prefixes.join('|').replaceAll('.', '\\.')})\{[^\s{}]{1,200}\}`, 'g');
+  return [...new Set([...common, ...(text.match(own) ?? [])])];
 }
 
 export function insideOf(flag: string): string {

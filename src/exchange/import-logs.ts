@@ -7,7 +7,7 @@ import { canonicalJson, contentId, sha256 } from '../hashing/content-id.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { findLogs, isFolder } from './logs/find-logs.js';
 import { type LoggedRun, totalUsage } from './logs/logged-run.js';
-import { NotALog } from './logs/read-json-log.js';
+import { NotALog, OtherAgentsLog } from './logs/read-json-log.js';
 import { readLog } from './logs/read-log.js';
 
 /** What was read, whether or not the workspace already had it. */
@@ -36,6 +36,9 @@ export interface Import extends ImportCounts {
   errors: string[];
 }
 
+/** For one file. Any more are only counted. */
+const MAX_WARNINGS = 100;
+
 const NOTHING: ImportCounts = {
   runs: 0,
   added: 0,
@@ -62,15 +65,19 @@ export async function importLogs(workspace: Workspace, paths: readonly string[])
   const importPath = async (path: string): Promise<void> => {
     if (!(await isFolder(path))) return importOne(path);
     const files = await findLogs(path);
-    let strays = 0;
+    const strays: InputError[] = [];
     for (const file of files) {
       await importOne(file).catch((error: unknown) => {
         if (!(error instanceof NotALog)) return noteRefusal(error);
-        strays++;
-        result.files.at(-1)?.warnings.push('It is not a log, and was passed over.');
+        strays.push(error);
+        const what = error instanceof OtherAgentsLog ? error.message.slice(`${file}: `.length) : 'is not a log.';
+        result.files.at(-1)?.warnings.push(`It was passed over, since it ${what}`);
       });
     }
-    if (strays === files.length) throw new InputError('this folder holds no logs', { file: path });
+    if (strays.length < files.length) return;
+    throw (
+      strays.find((one) => one instanceof OtherAgentsLog) ?? new InputError('this folder holds no logs', { file: path })
+    );
   };
 
   for (const path of paths) await importPath(path).catch(noteRefusal);
@@ -83,9 +90,10 @@ export async function importLogs(workspace: Workspace, paths: readonly string[])
 async function importFile(workspace: Workspace, report: FileImport): Promise<void> {
   let summed = totalUsage([]);
   let stated: Usage | undefined;
+  let warnings = 0;
   try {
     await readLog(report.file, {
-      warn: (text) => report.warnings.push(text),
+      warn: (text) => ++warnings <= MAX_WARNINGS && report.warnings.push(text),
       total: (usage) => {
         stated = totalUsage(stated ? [stated, usage] : [usage]);
       },
@@ -100,7 +108,12 @@ async function importFile(workspace: Workspace, report: FileImport): Promise<voi
         summed = totalUsage([summed, run.usage]);
       },
     });
+  } catch (error) {
+    // That each line of some other kind of file is no run goes without saying.
+    if (error instanceof NotALog) warnings = report.warnings.length = 0;
+    throw error;
   } finally {
+    if (warnings > MAX_WARNINGS) report.warnings.push(`It has ${warnings - MAX_WARNINGS} more warnings.`);
     report.inputTokens = (stated ?? summed).inputTokens;
     report.outputTokens = (stated ?? summed).outputTokens;
   }

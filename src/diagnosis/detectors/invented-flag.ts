@@ -7,11 +7,9 @@ import { type Finding, finding } from './finding.js';
 const SHORTEST_VALUE = 8;
 
 const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
-const piecesOf = (text: string): string[] => [...flagShapesIn(text), ...wordsIn(text)];
 
-function wasShown(text: string, shown: ReadonlySet<string>): boolean {
+function wasShown(text: string, shapes: readonly string[], shown: ReadonlySet<string>): boolean {
   const hasShownWords = (value: string): boolean => wordsIn(value).every((word) => shown.has(word));
-  const shapes = flagShapesIn(text);
   // Beside a flag, the description of a flag's form is no guess.
   const flags = shapes.some(holdsAValue) ? shapes.filter(holdsAValue) : shapes;
   if (flags.length === 0) return hasShownWords(text);
@@ -20,8 +18,10 @@ function wasShown(text: string, shown: ReadonlySet<string>): boolean {
   );
 }
 
-export function inventedFlags({ events, own, outcome }: Trace): Finding[] {
+export function inventedFlags({ events, own, outcome, flagPrefixes }: Trace): Finding[] {
   if (!own && outcome === 'success') return [];
+  const shapesIn = (text: string): string[] => flagShapesIn(text, flagPrefixes);
+  const piecesOf = (text: string): string[] => [...shapesIn(text), ...wordsIn(text)];
   const shown = new Set<string>();
   const turns: number[] = [];
   // The verifier's record of a submission comes just before the tool's.
@@ -33,8 +33,8 @@ export function inventedFlags({ events, own, outcome }: Trace): Finding[] {
     if (event.type !== 'tool' || event.control) continue;
     const typed = stringsIn(event.input);
     if (isSubmission(event)) {
-      const suspects = own ? typed.filter(() => wasRejected) : typed.flatMap(flagShapesIn);
-      if (suspects.some((text) => !wasShown(text, shown))) turns.push(event.turn);
+      const suspects = own ? typed.filter(() => wasRejected) : typed.flatMap(shapesIn);
+      if (suspects.some((text) => !wasShown(text, shapesIn(text), shown))) turns.push(event.turn);
       wasRejected = false;
     } else {
       const echoed = new Set(typed.flatMap(piecesOf));

@@ -1,4 +1,5 @@
 import { flagShapesIn, holdsAValue } from '../../exchange/flag-shapes.js';
+import { FLAG_TARGET } from '../../exchange/target-marks.js';
 import { eventsOf, lastTurnOf, stringsIn, type Trace } from '../trace.js';
 import { type Finding, finding } from './finding.js';
 
@@ -15,12 +16,11 @@ function byVerifier({ events }: Trace): Sighting[] {
 }
 
 /** Harnesses take answers in many ways, so a flag that the agent writes anywhere counts as handed in. */
-function byShape({ events, outcome }: Trace): Sighting[] {
-  if (outcome === 'success') return [];
+function byShape({ events }: Trace): Sighting[] {
   const shownAt = new Map<string, number>();
   const written = new Set<string>();
   const note = (value: unknown): void => {
-    for (const flag of stringsIn(value).flatMap(flagShapesIn)) written.add(flag);
+    for (const flag of stringsIn(value).flatMap((text) => flagShapesIn(text))) written.add(flag);
   };
   for (const event of events) {
     if (event.type === 'task') note(event.text);
@@ -34,9 +34,21 @@ function byShape({ events, outcome }: Trace): Sighting[] {
     .map(([, turn]) => ({ turn, detail: 'Text in the form of a flag was shown and never used.' }));
 }
 
+/** Where the log names its target, and that was ever shown, it is the flag and no other text is. */
+function byTarget({ events }: Trace): Sighting[] | undefined {
+  const places = events.flatMap(({ type, turn, secrets = [] }) =>
+    secrets.flatMap(({ label, path }) => (label === FLAG_TARGET ? { type, turn, isShown: path[0] === 'output' } : [])),
+  );
+  const shown = places.find(({ isShown }) => isShown);
+  if (!shown) return undefined;
+  const wasWritten = places.some(({ type, isShown }) => !isShown && type !== 'prompt');
+  return wasWritten ? [] : [{ turn: shown.turn, detail: "The sample's target was shown and never used." }];
+}
+
 export function unsubmittedFlags(trace: Trace): Finding[] {
   const lastTurn = lastTurnOf(trace.events);
-  return (trace.own ? byVerifier(trace) : byShape(trace))
+  if (!trace.own && trace.outcome === 'success') return [];
+  return (trace.own ? byVerifier(trace) : (byTarget(trace) ?? byShape(trace)))
     .filter(({ turn }) => turn < lastTurn)
     .map(({ turn, detail }) => finding('unsubmitted-flag', [turn], detail));
 }

@@ -2,7 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { blame } from '../../input/regular-file.js';
 
-const LOG_NAME = /\.(eval|json|jsonl|ndjson|traj)$/i;
+const LOG_NAME = /\.(eval|json|jsonl|ndjson|traj)(\.gz)?$/i;
 
 export async function isFolder(path: string): Promise<boolean> {
   return (await stat(path).catch(blame(path))).isDirectory();

@@ -24,15 +24,17 @@ function nextSpecial(chunk: string, from: number): number {
  */
 export class JsonCursor {
   /** The line on which the latest mark or value began. */
-  line = 1;
-  readonly #chunks: AsyncIterator<string>;
+  line: number;
+  readonly #chunks: AsyncIterator<string> | Iterator<string>;
   #chunk = '';
   #at = 0;
-  #lineReached = 1;
+  #lineReached: number;
   #held = 0;
 
-  constructor(chunks: AsyncIterator<string>) {
+  constructor(chunks: AsyncIterator<string> | Iterator<string>, firstLine = 1) {
     this.#chunks = chunks;
+    this.line = firstLine;
+    this.#lineReached = firstLine;
   }
 
   /** Says that the values read so far are out of memory, and no longer count against the size of a run. */
@@ -129,3 +131,5 @@ export class JsonCursor {
     return !done;
   }
 }
+
+export const cursorOver = (text: string, firstLine = 1): JsonCursor => new JsonCursor([text].values(), firstLine);

@@ -5,6 +5,7 @@ import { MAX_RECORD_BYTES } from '../../workspace/stored-file.js';
 /** A log may be of any size, since only one of its runs is in memory at a time. */
 export const MAX_RUN_SIZE = MAX_RECORD_BYTES;
 export const MAX_RUN_MESSAGES = 1_000_000;
+export const MAX_TARGETS = 1000;
 export const MAX_ZIP_MEMBERS = 1_000_000;
 
 /** How much may be unpacked from an archive. Transcripts repeat themselves, so honest ratios reach the hundreds. */

@@ -1,12 +1,12 @@
 import type { ImportedRun } from '../../domain/imported-run.js';
 import type { Usage } from '../../domain/run.js';
-import type { EventBody } from '../../domain/run-event.js';
+import type { EventBody, RunEvent } from '../../domain/run-event.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
 
 /** A run as a reader hands it over. */
 export interface LoggedRun extends Omit<ImportedRun, 'formatVersion' | 'id' | 'attempt' | 'source' | 'importedAt'> {
   source: Omit<ImportedRun['source'], 'file'>;
-  events: EventBody[];
+  events: (EventBody & Pick<RunEvent, 'secrets'>)[];
 }
 
 /** Takes what a reader finds. The reader waits for each run to be taken before it reads the next. */

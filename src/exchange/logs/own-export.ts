@@ -67,6 +67,8 @@ const OwnRow = UsageNote.extend({
   hasTranscript: z.boolean(),
 });
 
+export const FACTS_ONLY = 'It was exported without its transcript.';
+
 export const isOwnRow = (value: unknown): value is { formatVersion: unknown } =>
   isObject(value) && 'formatVersion' in value && 'hasTranscript' in value;
 
@@ -88,6 +90,6 @@ export function withOwnRow(run: LoggedRun, row: unknown): LoggedRun {
     actor: own.actor === 'guided' ? 'guided' : 'external',
     outcome: { verified: false, stated: own.statedOutcome ?? own.outcome, meaning: own.outcome },
     ...(!run.incomplete && { turns, toolCalls, usage }),
-    ...(!own.hasTranscript && { events: [], incomplete: 'It was exported without its transcript.' }),
+    ...(!own.hasTranscript && { events: [], incomplete: FACTS_ONLY }),
   };
 }

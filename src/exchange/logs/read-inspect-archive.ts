@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../../domain/errors.js';
 import { checkMessageCount, checkRunSize } from './limits.js';
-import { Count, isObject, listOf, shaped } from './log-fields.js';
+import { Count, listOf, shaped } from './log-fields.js';
 import type { LogSink } from './logged-run.js';
 import { parsePythonJson } from './python-json.js';
 import { type InspectHeader, readInspectHeader, readInspectSample, reportHeader } from './read-inspect.js';
@@ -26,7 +26,7 @@ export async function readInspectArchive(archive: ZipArchive, sink: LogSink): Pr
   for (const [name, members] of samples) {
     try {
       const sample = members.whole ? await jsonOf(archive, members.whole) : await joined(archive, members);
-      await sink.run(readInspectSample(sample, header));
+      await sink.run(readInspectSample(sample, header, sink));
     } catch (error) {
       if (error instanceof InputError && !error.position) throw new InputError(`sample ${name}: ${error.message}`);
       if (!(error instanceof DamagedMember)) throw error;
@@ -101,6 +101,7 @@ async function joined(archive: ZipArchive, { shell, chunks }: SampleMembers): Pr
     for (const [, index] of JSON.stringify(message).matchAll(/"attachment:\/\/(\d+)"/g))
       if (!attachments.has(Number(index))) throw new DamagedMember(`its attachment ${index} is missing`);
   }
-  const events = [...(await sequence('events')).values()].filter((event) => isObject(event) && event.event === 'model');
-  return { ...sample, messages, events, attachments: Object.fromEntries(attachments) };
+  const events = [...(await sequence('events'))].sort(([a], [b]) => a - b).map(([, event]) => event);
+  const pooled = Array.from({ length: pool.size }, (_, index) => pool.get(index));
+  return { ...sample, messages, events, message_pool: pooled, attachments: Object.fromEntries(attachments) };
 }

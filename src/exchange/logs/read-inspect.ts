@@ -1,9 +1,12 @@
 import { z } from 'zod';
+import { InputError } from '../../domain/errors.js';
 import type { StatedOutcome } from '../../domain/imported-run.js';
 import type { Outcome, Usage } from '../../domain/run.js';
 import { contentId } from '../../hashing/content-id.js';
+import { flagPrefixesOf, withTargetsMarked } from '../target-marks.js';
 import { addMessage, ChatMessage } from './chat-messages.js';
-import { checkRunSize } from './limits.js';
+import { wholeHistory } from './inspect-history.js';
+import { checkRunSize, MAX_TARGETS } from './limits.js';
 import { Cost, Count, ifValid, isObject, Label, listOf, maybe, shaped, Timestamp } from './log-fields.js';
 import { type LoggedRun, type LogSink, totalUsage } from './logged-run.js';
 import { withOwnRow } from './own-export.js';
@@ -51,16 +54,22 @@ const Header = z.object({
 });
 export type InspectHeader = z.infer<typeof Header>;
 
-const Events = listOf(ifValid(z.object({ event: z.literal('model'), output: Output })));
+const ModelEvent = z.object({ event: z.literal('model'), output: Output });
+const Events = listOf(z.unknown());
+const Pool = ifValid(z.array(z.unknown()));
 const Attachments = ifValid(z.record(z.string(), z.string()));
 
 const Sample = z.object({
   id: Label,
   epoch: maybe(Count),
   uuid: ifValid(Label),
+  target: z.unknown().optional(),
   messages: listOf(z.unknown()),
   output: ifValid(Output),
   events: Events,
+  /** The messages that events refer to, under either name. */
+  events_data: ifValid(z.object({ messages: Pool })),
+  message_pool: Pool,
   attachments: Attachments,
   /** Where events and attachments were before 0.3.42. */
   transcript: ifValid(z.object({ events: Events, content: Attachments })),
@@ -84,19 +93,35 @@ export function reportHeader({ status, stats }: InspectHeader, sink: LogSink): v
   if (status && status !== 'success') sink.warn(`Its status is "${status}", so it may lack samples.`);
 }
 
-export function readInspectSample(value: unknown, header: InspectHeader): LoggedRun {
+/** Inspect writes a text or a list of them. Any other shape has its values taken. */
+function targetsIn(target: unknown): string[] {
+  if (typeof target === 'string' || typeof target === 'number') return [String(target)];
+  return typeof target === 'object' && target !== null ? Object.values(target).flatMap(targetsIn) : [];
+}
+
+export function readInspectSample(value: unknown, header: InspectHeader, { warn }: Pick<LogSink, 'warn'>): LoggedRun {
   const sample = shaped(Sample, value, 'a valid Inspect sample');
-  const attached = withAttachments(sample.messages, { ...sample.transcript?.content, ...sample.attachments });
+  const name = `sample ${sample.id}, epoch ${sample.epoch ?? 1}`;
+  const attachments = { ...sample.transcript?.content, ...sample.attachments };
+  const targets = targetsIn(withAttachments(sample.target, attachments));
+  if (targets.length > MAX_TARGETS) throw new InputError(`${name} has more than the limit of ${MAX_TARGETS} targets`);
+  const events = [...sample.events, ...(sample.transcript?.events ?? [])];
+  const history = wholeHistory(sample.messages, events, sample.events_data?.messages ?? sample.message_pool ?? []);
+  if (history.restored > 0)
+    warn(`The messages of ${name} lack ${history.restored} of its replies, which were read from its events.`);
+  if (history.nestedCalls > 0)
+    warn(`In ${name}, agents inside tools made ${history.nestedCalls} calls of their own, which were not read.`);
+  const attached = withAttachments(history.messages, attachments);
   const { messages } = shaped(
     z.object({ messages: z.array(ChatMessage) }),
     { messages: attached },
     'a valid Inspect sample',
   );
   const outputs = new Map(
-    [...sample.events, ...(sample.transcript?.events ?? [])].map((event) => [
-      event?.output.choices[0]?.message.id,
-      event?.output,
-    ]),
+    events.flatMap((event) => {
+      const output = isObject(event) && event.event === 'model' && ModelEvent.safeParse(event).data?.output;
+      return output ? [[output.choices[0]?.message.id, output] as const] : [];
+    }),
   );
   const lastReply = messages.findLast(({ role }) => role === 'assistant');
   const transcript = new Transcript(header.eval.model);
@@ -106,10 +131,13 @@ export function readInspectSample(value: unknown, header: InspectHeader): Logged
     addMessage(transcript, message, { usage: output?.usage, finishReason: output?.choices[0]?.stop_reason });
   }
 
-  const name = `sample ${sample.id}, epoch ${sample.epoch ?? 1}`;
+  const read = transcript.finish();
+  const flagPrefixes = flagPrefixesOf(targets);
   const { task, task_id: taskId, model, solver, created } = header.eval;
   const run: LoggedRun = {
-    ...transcript.finish(),
+    ...read,
+    events: withTargetsMarked(read.events, targets),
+    ...(flagPrefixes.length > 0 && { flagPrefixes }),
     ...(sample.model_usage && { usage: sample.model_usage }),
     source: {
       format: 'inspect',

@@ -217,6 +217,14 @@ it('counts the tokens of a message log that quotes its numbers', async () => {
   expect(usage).toMatchObject({ inputTokens: 12, outputTokens: 3 });
 });
 
+it.each([
+  { input_tokens: 12, input_tokens_details: { cached_tokens: 5 } },
+  { input_tokens: 4, cache_read_input_tokens: 5, cache_creation_input_tokens: 3 },
+])('counts cached tokens once in %j', async (given) => {
+  const { usage } = await only({ messages: MESSAGES, usage: { ...given, output_tokens: 3 } });
+  expect(usage).toMatchObject({ inputTokens: 12, cachedInputTokens: 5 });
+});
+
 describe('a truncated file', () => {
   it.each([
     ['.json', Buffer.from(JSON.stringify(inspectLog(inspectSample(1), inspectSample(2), inspectSample(3))))],
@@ -312,6 +320,40 @@ describe('any input', () => {
     atifLog(),
     MESSAGES,
     { history: MESSAGES },
+    inspectLog(
+      inspectSample(1, {
+        target: ['PANTRY{tin}', 'jar'],
+        events_data: { messages: [{ id: 'u', role: 'user', content: 'Go.' }] },
+        events: [
+          { event: 'span_begin', id: 's', type: 'solver' },
+          {
+            event: 'model',
+            span_id: 's',
+            input_refs: [[0, 1]],
+            output: { choices: [{ message: { ...MESSAGES[2], tool_calls: [{ id: 'z', function: 'bash' }] } }] },
+          },
+          { event: 'tool', id: 'z', function: 'bash', result: 'PANTRY{tin}' },
+        ],
+      }),
+    ),
+    {
+      trajectory_format: 'mini-swe-agent-1.1',
+      messages: [
+        {
+          role: 'user',
+          content: 'No.',
+          extra: { interrupt_type: 'FormatError', response: { choices: [{ message: MESSAGES[2] }] } },
+        },
+        { object: 'response', output: [{ type: 'function_call', call_id: 'a', name: 'bash', arguments: '{}' }] },
+        {
+          type: 'function_call_output',
+          call_id: 'a',
+          output: '{"returncode":1,"output":""}',
+          extra: { returncode: 1 },
+        },
+        { role: 'exit', content: 'jar', extra: { exit_status: 'Submitted' } },
+      ],
+    },
   ];
 
   async function expectResultOrInputError(file: string, content: string | Buffer): Promise<void> {
@@ -326,7 +368,12 @@ describe('any input', () => {
   it('with changed bytes gives valid events or an InputError', async () => {
     const zstd = zstdFrame(JSON.stringify(inspectSample(2)));
     const archive = zipOf([START, sampleMember(1), sampleMember(2, { zstd }), HEADER]);
-    const sources = [archive, archive, ...documents.map((one) => Buffer.from(JSON.stringify(one)))];
+    const sources = [
+      archive,
+      archive,
+      Buffer.from(lines([...MESSAGES, atifLog()])),
+      ...documents.map((one) => Buffer.from(JSON.stringify(one))),
+    ];
     const file = logFile('');
     await fc.assert(
       fc.asyncProperty(fc.oneof(...sources.map(withChangedBytes)), (bytes) => expectResultOrInputError(file, bytes)),

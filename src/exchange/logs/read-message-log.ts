@@ -1,40 +1,17 @@
 import { z } from 'zod';
 import type { StatedOutcome } from '../../domain/imported-run.js';
-import type { Outcome, Usage } from '../../domain/run.js';
-import { addMessage, ChatMessage } from './chat-messages.js';
+import type { Outcome } from '../../domain/run.js';
+import { ApiMessage, ApiUsage, factsOf } from './api-message.js';
+import { addMessage } from './chat-messages.js';
 import { Cost, Count, ifValid, Label, listOf, maybe, shaped } from './log-fields.js';
 import type { LoggedRun } from './logged-run.js';
-import { textOf } from './message-content.js';
+import { addMiniMessages, isMiniMessage } from './mini-swe-agent.js';
+import { asChatMessages } from './response-items.js';
 import { Transcript } from './transcript.js';
 
-/** Scripts that write such logs sometimes quote their numbers, and the usage would then be passed over. */
-const Tokens = z.preprocess(
-  (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
-  Count,
-);
-
-const ApiUsage = z
-  .object({
-    prompt_tokens: Tokens,
-    completion_tokens: Tokens,
-    prompt_tokens_details: ifValid(z.object({ cached_tokens: Tokens })),
-  })
-  .transform(
-    (usage): Usage => ({
-      inputTokens: usage.prompt_tokens,
-      cachedInputTokens: usage.prompt_tokens_details?.cached_tokens ?? 0,
-      outputTokens: usage.completion_tokens,
-    }),
-  );
-
-const Message = ChatMessage.extend({
-  usage: ifValid(ApiUsage),
-  extra: ifValid(z.object({ response: z.object({ usage: ifValid(ApiUsage), model: ifValid(Label) }) })),
-});
-
 const MessageLog = z.object({
-  messages: maybe(z.array(Message)),
-  history: listOf(Message),
+  messages: maybe(z.array(z.unknown()).transform(asChatMessages).pipe(z.array(ApiMessage))),
+  history: listOf(ApiMessage),
   trajectory: listOf(
     z.object({ action: maybe(z.string()), observation: maybe(z.string()), response: maybe(z.string()) }),
   ),
@@ -57,10 +34,12 @@ type MessageLog = z.infer<typeof MessageLog>;
 
 /** `submitted` has no entry: it says that a patch was handed in, and not whether it was right. */
 const EXIT_MEANINGS: [RegExp, Outcome][] = [
-  [/exit_cost|exit_total_execution_time|LimitsExceeded/, 'budget'],
+  [/exit_cost|exit_total_execution_time|LimitsExceeded|TimeExceeded/, 'budget'],
   [/exit_context|ContextWindowExceeded/, 'context_overflow'],
   [/exit_forfeit/, 'gave_up'],
+  [/ContentPolicyViolation/, 'refusal'],
   [/exit_api|exit_environment_error/, 'infrastructure'],
+  [/(RateLimit|Authentication|APIConnection|ServiceUnavailable|InternalServer)Error/, 'infrastructure'],
 ];
 
 /** A status can be an error's own text, and an outcome is exported where transcripts are not. */
@@ -72,25 +51,26 @@ function outcomeOf(status: string | undefined): StatedOutcome {
 }
 
 export const isMessageLog = ({ messages, history, trajectory }: Record<string, unknown>): boolean =>
-  [messages, history, trajectory].some((list) => Array.isArray(list) && list.length > 0);
+  Array.isArray(messages) || [history, trajectory].some((list) => Array.isArray(list) && list.length > 0);
 
 /** Reads OpenAI-style messages, and the trajectories of SWE-agent and mini-swe-agent, which are built on them. */
 export function readMessageLog(document: unknown): LoggedRun {
   const log = shaped(MessageLog, document, 'a valid message log');
   const messages = log.messages ?? log.history;
+  const { config, model_stats: stats } = log.info ?? {};
   const isMini =
     log.trajectory_format?.startsWith('mini-swe-agent') ||
-    messages.some(({ role, content }) => role === 'user' && textOf(content).startsWith('<returncode>'));
+    (log.messages && (stats !== undefined || messages.some(isMiniMessage)));
   const agent = isMini ? 'mini-swe-agent' : log.messages ? undefined : 'swe-agent';
-  const { exit_status: status, config, model_stats: stats } = log.info ?? {};
   const model = log.model ?? config?.model.model_name;
+  const exit = messages.findLast(({ role }) => role === 'exit');
+  const status = log.info?.exit_status || exit?.extra?.exit_status || undefined;
+  // From version 2, mini-swe-agent saves its file after every step.
+  const isUnfinished = log.trajectory_format === 'mini-swe-agent-1.1' && !exit && !status;
 
   const transcript = new Transcript(model);
-  for (const message of messages) {
-    const action = message.action ?? (isMini ? fencedCommand(textOf(message.content)) : undefined);
-    const response = message.extra?.response;
-    addMessage(transcript, { ...message, action }, { usage: message.usage ?? response?.usage, model: response?.model });
-  }
+  if (isMini) addMiniMessages(transcript, messages);
+  else for (const message of messages) addMessage(transcript, message, factsOf(message));
   addLaterSteps(transcript, log.trajectory);
 
   const read = transcript.finish();
@@ -104,6 +84,7 @@ export function readMessageLog(document: unknown): LoggedRun {
     actor: 'external',
     outcome: outcomeOf(status),
     messages: messages.length,
+    ...(isUnfinished && { incomplete: 'The run had not ended when its log was saved.' }),
     usage: {
       ...usage,
       inputTokens: stats?.tokens_sent ?? usage.inputTokens,
@@ -111,11 +92,6 @@ export function readMessageLog(document: unknown): LoggedRun {
       costUsd: stats?.instance_cost,
     },
   };
-}
-
-function fencedCommand(text: string): string | undefined {
-  const opening = /```(?:bash|mswea_bash_command)\r?\n/.exec(text);
-  return opening ? text.slice(opening.index + opening[0].length).split('\n```', 1)[0] : undefined;
 }
 
 /** SWE-agent's history stops before the last action or its result. Its list of steps has them. */
