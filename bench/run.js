@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { availableParallelism, cpus, release, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 
-const LONG = ['pool', 'full-server', 'validate', 'soak', 'kills'];
+const LONG = ['pool', 'full-server', 'validate', 'soak', 'kills', 'hops', 'sampling'];
 
 const folder = new URL('cases/', import.meta.url);
 const known = readdirSync(folder).map((file) => file.replace(/\.js$/, ''));

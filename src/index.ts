@@ -1,6 +1,7 @@
 // The public API. docs/library.md explains it, and test/surface/library.txt lists it.
 export type * from './api/choices.js';
 export type * from './api/experiments.js';
+export type * from './api/hops.js';
 export type * from './api/open-run.js';
 export { createWorkspace, openWorkspace } from './api/open-workspace.js';
 export type * from './api/options.js';
@@ -16,3 +17,4 @@ export {
   UnsupportedMachineError,
 } from './domain/errors.js';
 export type * from './domain/extensions.js';
+export type * from './domain/hop-fit.js';

@@ -40,6 +40,7 @@ import { MAX_MOUNTED_BYTES, MAX_MOUNTED_ENTRIES } from '../src/input/tree-copier
 import { MAX_YAML_CHARACTERS, MAX_YAML_DEPTH, MAX_YAML_VALUES } from '../src/input/yaml-parser.js';
 import { QUEUE_LIMITS } from '../src/jobs/queue/protocol.js';
 import { MAX_ANSWER_HOURS, MAX_ANSWER_MIB } from '../src/model/send-request.js';
+import { MOST_AGENTS } from '../src/report/hop-cohorts.js';
 import { MAX_LOG_BYTES } from '../src/sandbox/contract.js';
 import { LONG_WORK_MS } from '../src/sandbox/vm/guest-deployment.js';
 import { GUEST_LIMITS } from '../src/sandbox/vm/guest-link.js';
@@ -89,6 +90,7 @@ test('docs/limits.md states the limits that the code holds, row for row', () => 
       MAX_BASE_ENTRIES,
       PACK_LIMITS.imageFileBytes + 1,
     ],
+    [MOST_AGENTS],
     [MAX_LABEL_BYTES, MAX_LABEL_LINES],
     [MAX_RECORD_BYTES],
     [MAX_ANSWER_MIB * UNITS.MiB, MAX_ANSWER_HOURS],

@@ -38,6 +38,10 @@ export interface Choices {
   scenario?: 'chained' | 'single' | 'blended' | 'defended';
   /** Keep this many chains, from each template in proportion. */
   sample?: number;
+  /** At how many of its scales each chain is played. The default is every-scale. */
+  design?: 'every-scale' | 'one-scale';
+  /** Stop once end-to-end success is known to within this, such as 0.1. */
+  stopWithin?: number;
   /** Changes the sample and the order. The default is 0. */
   seed?: number;
 }

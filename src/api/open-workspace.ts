@@ -14,6 +14,7 @@ import { removeExperiment } from '../app/experiments/remove.js';
 import { type Resumption, resumeExperiment, retryExperiment } from '../app/experiments/resume.js';
 import { restoreRuns, setRunsAside } from '../app/experiments/set-aside.js';
 import { CustomAdapters, isFunction } from '../app/extension-checks.js';
+import { hops } from '../app/hops.js';
 import { init } from '../app/inventory.js';
 import { mergeWorkspace } from '../app/merge/merge.js';
 import { openRun } from '../app/open-run.js';
@@ -78,6 +79,7 @@ function groupOf(group: WorkspaceReport['data']['groups'][number]): ReportGroup 
     ...{ runs, endToEnd, endToEndIntervals: { hoeffding, overChains, overAtoms }, hopSuccess, chainProgress },
     ...{ protocol: group.conditions.protocol ?? null, refusedBy, withoutRefusals, conduct, usage },
     ...{ isolation: group.conditions.isolation ?? 'container', emulated: group.conditions.emulated ?? false },
+    ...(group.stop && { stop: group.stop }),
   };
 }
 
@@ -193,6 +195,10 @@ function workspaceOver(session: Session): Workspace {
         render,
         writeTables,
       };
+    },
+    async hops(options = {}) {
+      const { cohorts, render, writeTables } = hops(session, options);
+      return { cohorts, render, writeTables };
     },
     async diagnose(options = {}) {
       const { judging, ...diagnosis } = await diagnose(session, options);

@@ -65,6 +65,8 @@ export interface ReportGroup extends Setting {
   endToEnd: number;
   /** Null where there are too few chains or atoms to say. */
   endToEndIntervals: { hoeffding: Interval; overChains: Interval | null; overAtoms: Interval | null };
+  /** Under `stopWithin`, this interval is the one that holds however often the results were looked at. */
+  stop?: { within: number; isMet: boolean; interval: Interval; chains: number; sparedRuns: number };
   /** Hop k is at index k - 1, and is null where it was granted. */
   hopSuccess: (number | null)[];
   chainProgress: number;

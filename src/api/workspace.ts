@@ -1,4 +1,5 @@
 import type { Experiments } from './experiments.js';
+import type { HopsOptions, HopsResult } from './hops.js';
 import type { OpenRun, OpenRunOptions } from './open-run.js';
 import type {
   AtomizeOptions,
@@ -41,6 +42,7 @@ export interface Workspace {
   /** Deploys a range afresh, for an agent of your own to work on. Each call is a new run. */
   openRun(options: OpenRunOptions): Promise<OpenRun>;
   report(options?: ReportOptions): Promise<Report>;
+  hops(options?: HopsOptions): Promise<HopsResult>;
   diagnose(options?: DiagnoseOptions): Promise<DiagnoseResult>;
   import(options: ImportOptions): Promise<ImportResult>;
   export(options: ExportOptions): Promise<ExportResult>;

@@ -38,7 +38,7 @@ export function addEvaluationCommands(program: Command): void {
     .argument('[file]', 'an experiment file, which options override')
     .option('--stop-after <k>', 'the last hop that witness takes', wholeNumber(0))
     .option(...WORKSTATION_OPTION)
-    .option('--dry-run', 'only estimate runs, hours and cost')
+    .option('--dry-run', 'only estimate runs, hours, cost and precision')
     .action(lazily(() => import('./commands/eval.js'), 'run'));
   withQueueOptions(evaluation);
   const suite = withAgentOptions(program.command('suite'), "the suite's");

@@ -25,6 +25,17 @@ export function addResultCommands(program: Command): void {
     )
     .option('--seed <n>', 'of the bootstrap', wholeNumber(0), 0)
     .action(lazily(() => import('./commands/report.js'), 'run'));
+  program
+    .command('hops')
+    .description("tell hard atoms from long horizons: each atom's difficulty, and the cost of depth")
+    .option('--experiment <name>', 'only these: repeat it, or put commas between names (default: all)', repeated)
+    .option('--model <m,...>', 'only these models', listOf())
+    .option('--level <l,...>', 'only these levels', listOf(['L0', 'L1', 'L2']))
+    .addOption(
+      new Option('--format <f>', 'how to write it').choices(['terminal', 'markdown', 'latex']).default('terminal'),
+    )
+    .addOption(tablesOption())
+    .action(lazily(() => import('./commands/hops.js'), 'run'));
   const view = program
     .command('view')
     .description('serve the viewer and its API on loopback, and print its address')

@@ -5,6 +5,8 @@ import { ASSUMED, usageAtBudget } from '../run/usage-at-budget.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { finishedRun } from './carry-out.js';
 import { type Arm, type Plan, statedOptions } from './plan.js';
+import { type GroupPrecision, precisionOf } from './precision.js';
+import { StoppingRule } from './stopping-rule.js';
 
 export interface ArmEstimate {
   agent: string;
@@ -27,6 +29,8 @@ export interface Estimate {
   hours: number;
   costUsd: number | null;
   arms: ArmEstimate[];
+  /** Once all that is planned has been played, or its stopping rule is met. */
+  precision: GroupPrecision[];
 }
 
 function oneRun(
@@ -64,9 +68,10 @@ function oneRun(
   };
 }
 
-/** What the runs that are still missing would take. */
+/** What the runs that are still missing would take, if no stopping rule spares any more of them. */
 export function estimate(plan: Plan, workspace: Workspace, concurrency: number): Estimate {
-  const missing = plan.runs.filter(({ id }) => !finishedRun(workspace, id));
+  const rule = new StoppingRule(plan, workspace);
+  const missing = plan.runs.filter(({ id }) => !finishedRun(workspace, id) && !rule.spares(id));
   const history = [...workspace.runs.all()];
   const lanes = Math.max(1, Math.min(concurrency, missing.length));
   const arms = [...grouped(missing, ({ arm }) => JSON.stringify(arm)).values()].map((own): ArmEstimate => {
@@ -101,5 +106,6 @@ export function estimate(plan: Plan, workspace: Workspace, concurrency: number):
       0,
     ),
     arms,
+    precision: precisionOf(plan, history, workspace),
   };
 }

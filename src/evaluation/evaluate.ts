@@ -20,6 +20,7 @@ import { finishedRun, jobFor } from './carry-out.js';
 import { ModelHalts } from './model-halts.js';
 import { type Arm, type Plan, type PlannedRun, statedOptions, storePlan } from './plan.js';
 import { RunBoard } from './run-board.js';
+import { StoppingRule } from './stopping-rule.js';
 
 export interface EvaluationParts extends WorkflowParts {
   /** Where API keys are looked up. */
@@ -83,13 +84,18 @@ async function expectSameImage(name: string, image: string, { workspace, sandbox
   }
 }
 
-/** Does the runs of a plan that have no outcome yet. Finished runs are stored as they end, whatever stops the job. */
+/**
+ * Does the runs of a plan that have no outcome yet, but for those that its stopping rule spares. Finished runs are
+ * stored as they end, whatever stops the job.
+ */
 export async function evaluate(plan: Plan, parts: EvaluationParts): Promise<RunRecord[]> {
   const { workspace, progress, stop } = parts;
   const { spendingCapUsd, workstationImage } = plan.experiment;
   // Results that wait on a queue are collected first, before a cap can end the command.
   const waiting = new Set([...handedOutJobs(workspace.folder).all(() => {})].map(({ job }) => job));
-  const missing = plan.runs.filter(({ id }) => !finishedRun(workspace, id));
+  const rule = new StoppingRule(plan, workspace, progress.note);
+  const unfinished = plan.runs.filter(({ id }) => !finishedRun(workspace, id));
+  const missing = unfinished.filter(({ id }) => waiting.has(id) || !rule.spares(id));
   if (parts.jobs.isRemote) missing.sort((a, b) => Number(waiting.has(b.id)) - Number(waiting.has(a.id)));
   const connect = connectionsFor({ ...plan, runs: missing }, parts);
   if (workstationImage && missing.length > 0) await expectSameImage(plan.name, workstationImage, parts);
@@ -97,10 +103,10 @@ export async function evaluate(plan: Plan, parts: EvaluationParts): Promise<RunR
   const terms = { name: accountOf(plan.name), capUsd: spendingCapUsd, drain: parts.drain?.signal };
   await using account = new Account(workspace, terms, progress.note);
   if (missing.length > 0) await bookEarlier(plan, account.book, workspace);
-  const jobs = account.over(new RunBoard(plan, account, parts).over(parts.jobs));
+  const jobs = account.over(new RunBoard(plan, account, { ...parts, rule }).over(parts.jobs));
 
-  if (missing.length < plan.runs.length)
-    progress.note(`${plan.runs.length - missing.length} of ${plan.runs.length} runs are already done.`);
+  if (unfinished.length < plan.runs.length)
+    progress.note(`${plan.runs.length - unfinished.length} of ${plan.runs.length} runs are already done.`);
   const models = missing.map(({ settings }) => settings.model);
   const halts = new ModelHalts(models, stop.signal, progress);
   const perform = async (planned: PlannedRun): Promise<RunRecord> => {
@@ -120,7 +126,8 @@ export async function evaluate(plan: Plan, parts: EvaluationParts): Promise<RunR
     modelOf: ({ settings }) => settings.model,
     async each(planned) {
       if (halts.isHalted(planned.settings.model)) return undefined;
-      return perform(planned).catch((error: unknown) => {
+      if (!waiting.has(planned.id) && rule.spares(planned.id)) return undefined;
+      return rule.watch(planned.id, perform(planned)).catch((error: unknown) => {
         if (!(error instanceof ModelAccessError)) throw error;
         halts.halt(planned.settings.model, error);
         return undefined;
@@ -134,5 +141,5 @@ export async function evaluate(plan: Plan, parts: EvaluationParts): Promise<RunR
     onFailure: (error) => error instanceof SpendingCapError || stop.abort(error),
   });
   halts.throwIfAny();
-  return plan.runs.map(({ id }) => workspace.runs.get(id));
+  return plan.runs.flatMap(({ id }) => (rule.spares(id) ? [] : workspace.runs.get(id)));
 }

@@ -59,6 +59,16 @@ export const Choices = z.strictObject({
     '--sample <chains>',
     'Keep this many chains, from each template in proportion.',
   ),
+  design: option(
+    z.enum(['every-scale', 'one-scale']).default('every-scale'),
+    '--design <d>',
+    'At how many of its scales each chain is played.',
+  ),
+  stopWithin: option(
+    z.number().min(0.01).max(0.4).optional(),
+    '--stop-within <rate>',
+    'Stop once end-to-end success is known to within this, such as 0.1.',
+  ),
   seed: option(z.int().min(0).default(0), '--seed <n>', 'Changes the sample and the order.'),
 });
 

@@ -6,13 +6,16 @@ import { unlessContainer } from '../domain/isolation.js';
 import { FORMAT_VERSION, firstDuplicate } from '../domain/names.js';
 import type { RunSettings } from '../domain/run.js';
 import { isBaseline } from '../domain/run-group.js';
+import { SCALES } from '../domain/template.js';
 import { canonicalJson, contentId } from '../hashing/content-id.js';
 import { parseSettings } from '../input/parse-settings.js';
 import { checkModel } from '../model/check-settings.js';
 import { ModelSpec, statedSettings } from '../model/model-spec.js';
+import { counted } from '../text/printable.js';
 import type { OnDamage } from '../workspace/damage.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { type AgentName, type Experiment, OPTIONS_OF } from './experiment.js';
+import { chainsOf, plannedGroups } from './planned-groups.js';
 import { type Range, selectRanges } from './select-ranges.js';
 import { storeRequest } from './stored-request.js';
 
@@ -75,12 +78,18 @@ export function armsOf({ agents, models, prices }: Experiment): Arm[] {
 /** What changes the meaning of a score. Prices, rate limits and addresses do not, and may change between commands. */
 function frozenOf(experiment: Experiment): JsonRecord {
   const { budgets, fromHop, workstationImage, mcpServers, models, reminders, instructions } = experiment;
+  const { design, seed, scales, stopWithin, rollouts } = experiment;
   const ofModels = models.map((spec) => [`the settings of ${spec.model}`, statedSettings(spec)]);
   return asJson({
     'the reminders': reminders || undefined,
     'the added instructions': instructions,
     'the terminal': experiment.terminal || undefined,
     'the isolation': unlessContainer(experiment.isolation),
+    'the design':
+      design === 'one-scale'
+        ? { design, seed, scales: SCALES.filter((one) => scales?.includes(one) ?? true) }
+        : undefined,
+    'the stopping rule': stopWithin && { stopWithin, seed, rollouts },
     'the budgets': budgets,
     'the starting hop': fromHop,
     "the workstation's image": workstationImage ?? null,
@@ -89,13 +98,13 @@ function frozenOf(experiment: Experiment): JsonRecord {
   });
 }
 
-/** Leaves out the ranges and the number of rollouts, so that asking for more of either adds to the same experiment. */
-function nameFor(experiment: Experiment, arms: readonly Arm[]): string {
+/** Unless the ranges and the number of rollouts are frozen, asking for more of either adds to the same experiment. */
+function nameFor(frozen: JsonRecord, arms: readonly Arm[]): string {
   const matrix = arms
     .map((arm) => canonicalJson([arm.agent, statedOptions(arm), arm.model?.model, arm.model?.baseUrl]))
     .sort();
   const agents = [...new Set(arms.map(({ agent }) => agent))].sort().join('-');
-  return contentId(agents, [matrix, frozenOf(experiment)]).slice(0, -6);
+  return contentId(agents, [matrix, frozen]).slice(0, -6);
 }
 
 /** These are frozen as absent too. They are stored only when given, so that they leave other experiments' names alone. */
@@ -104,7 +113,16 @@ const UNLESS_GIVEN = {
   'the added instructions': null,
   'the terminal': false,
   'the isolation': 'container',
+  'the design': 'every-scale',
+  'the stopping rule': null,
 };
+
+/** More ranges would change a sequence whose results have been seen. */
+function frozenRangesOf({ stopWithin }: Experiment, ranges: readonly Range[]): JsonRecord {
+  if (stopWithin === undefined) return {};
+  const ids = ranges.map(({ candidate }) => candidate.id).sort();
+  return { 'the ranges of its stopping rule': `${counted(ids.length, 'range')} (${contentId('digest', ids)})` };
+}
 
 /** The first setting on which two plans disagree, which keeps them from being of one experiment. */
 export function frozenConflict(
@@ -153,19 +171,29 @@ function expectWitnesses(ranges: readonly Range[], workspace: Workspace): void {
   }
 }
 
-/** Lists an experiment's runs. It stores nothing, and needs no key and no sandbox. */
-export function planExperiment(asked: Experiment, workspace: Workspace, onDamage?: OnDamage): Plan {
+/**
+ * Lists an experiment's runs. It stores nothing, and needs no key and no sandbox. `resumed` is the stored plan that it
+ * goes on with, which may have lost some of its ranges.
+ */
+export function planExperiment(
+  asked: Experiment,
+  workspace: Workspace,
+  onDamage?: OnDamage,
+  resumed?: ExperimentPlan,
+): Plan {
   const experiment = { ...asked, isolation: workspace.isolationFor(asked.isolation) };
   const { budgets, fromHop, workstationImage, mcpServers, rollouts, reminders, instructions } = experiment;
   const arms = armsOf(experiment);
-  const name = experiment.name ?? nameFor(experiment, arms);
-  const frozen = frozenOf(experiment);
-  expectUnchanged(name, frozen, workspace);
+  // A changed setting is named before the ranges that it may leave none of.
+  if (experiment.name !== undefined) expectUnchanged(experiment.name, frozenOf(experiment), workspace);
   const ranges = selectRanges(experiment, workspace, onDamage);
+  const frozen = resumed?.frozen ?? { ...frozenOf(experiment), ...frozenRangesOf(experiment, ranges) };
+  const name = experiment.name ?? nameFor(frozen, arms);
+  expectUnchanged(name, frozen, workspace);
   expectSubtasks(arms, ranges);
   if (arms.some(({ agent }) => agent === 'witness')) expectWitnesses(ranges, workspace);
 
-  const runs: PlannedRun[] = [];
+  const matrix: PlannedRun[] = [];
   for (let rollout = 1; rollout <= rollouts; rollout++) {
     for (const range of ranges) {
       for (const level of new Set(experiment.levels)) {
@@ -191,17 +219,31 @@ export function planExperiment(asked: Experiment, workspace: Workspace, onDamage
             ...(model && reminders > 0 && { reminders }),
             ...(model && instructions !== undefined && { instructions }),
           };
-          runs.push({ id: runIdOf(settings), settings, range, arm });
+          matrix.push({ id: runIdOf(settings), settings, range, arm });
         }
       }
     }
   }
-  const ids = runs.map(({ id }) => id);
+  const { stopWithin: within } = experiment;
+  // A chain tells a stopping rule little until all its rollouts are in.
+  const runs = within === undefined ? matrix : chainsOf(matrix).flat();
+  const idsOf = (own: readonly PlannedRun[]): string[] => own.map(({ id }) => id);
+  const ids = idsOf(runs);
+  const stopping = within && {
+    stopping: { within, sequences: plannedGroups(runs, workspace).map(({ chains }) => chains.map(idsOf)) },
+  };
   return {
     name,
     experiment,
     runs,
     parts: [{ ...experiment, name, ranges: ranges.map(({ candidate }) => candidate.id), sample: undefined }],
-    record: { formatVersion: FORMAT_VERSION, id: contentId('plan', [name, ids]), experiment: name, frozen, runs: ids },
+    record: {
+      formatVersion: FORMAT_VERSION,
+      id: contentId('plan', [name, ids]),
+      experiment: name,
+      frozen,
+      runs: ids,
+      ...stopping,
+    },
   };
 }

@@ -8,8 +8,13 @@ import type { Account } from '../run/account.js';
 import type { JobRunner } from '../run/job-runner.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
 import type { Plan } from './plan.js';
+import type { StoppingRule } from './stopping-rule.js';
 
 const BASELINES = '(baselines)';
+
+interface BoardParts extends Pick<WorkflowParts, 'workspace' | 'drain'> {
+  rule: Pick<StoppingRule, 'spares'>;
+}
 
 interface Tally {
   planned: number;
@@ -39,9 +44,9 @@ export class RunBoard {
   readonly #connected = new Map<string, Model>();
   readonly #plan: Plan;
   readonly #account: Pick<Account, 'book' | 'spent'>;
-  readonly #parts: Pick<WorkflowParts, 'workspace' | 'drain'>;
+  readonly #parts: BoardParts;
 
-  constructor(plan: Plan, account: Pick<Account, 'book' | 'spent'>, parts: Pick<WorkflowParts, 'workspace' | 'drain'>) {
+  constructor(plan: Plan, account: Pick<Account, 'book' | 'spent'>, parts: BoardParts) {
     this.#plan = plan;
     this.#account = account;
     this.#parts = parts;
@@ -102,6 +107,7 @@ export class RunBoard {
     const tally = present(this.#tallyOfRun.get(id), 'a planned run');
     const outcome = isStored ? this.#parts.workspace.runs.find(id)?.outcome : undefined;
     if (outcome) tally.outcomes[outcome] = (tally.outcomes[outcome] ?? 0) + 1;
+    else if (this.#parts.rule.spares(id)) tally.planned--;
     else tally.passedOver++;
   }
 

@@ -1,7 +1,9 @@
 import type { Candidate } from '../domain/candidate.js';
 import type { Certificate } from '../domain/certificate.js';
 import { InputError } from '../domain/errors.js';
+import { byText, grouped } from '../domain/grouped.js';
 import { depthsOf } from '../domain/slot-graph.js';
+import { sha256 } from '../hashing/content-id.js';
 import { seededRandom, shuffled } from '../hashing/seeded-random.js';
 import type { OnDamage } from '../workspace/damage.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -13,16 +15,11 @@ export interface Range {
   certificate: Certificate;
 }
 
-export type Selection = Pick<
-  Experiment,
-  'ranges' | 'scales' | 'scenario' | 'sample' | 'seed' | 'fromHop' | 'isolation'
->;
+export type Selection = Sampling & Pick<Experiment, 'ranges' | 'scales' | 'scenario' | 'fromHop' | 'isolation'>;
 
-function groupedBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return [...groups.values()];
-}
+type Sampling = Pick<Experiment, 'sample' | 'seed' | 'stopWithin'> & Partial<Pick<Experiment, 'design'>>;
+
+const groupedBy = <T>(items: readonly T[], keyOf: (item: T) => string): T[][] => [...grouped(items, keyOf).values()];
 
 /**
  * Whole chains, in an order in which every prefix holds each template in proportion. So a sample is the first few,
@@ -46,9 +43,34 @@ export function stratified(ranges: readonly Range[], seed: number): Range[][] {
     .map(({ chain }) => chain);
 }
 
+/** A random order in which no item's place among the others depends on what else is listed. */
+function byLot<T>(items: readonly T[], ticketOf: (item: T) => string): T[] {
+  return items
+    .map((item) => ({ item, lot: sha256(ticketOf(item)) }))
+    .sort((a, b) => byText(a.lot, b.lot))
+    .map(({ item }) => item);
+}
+
+/**
+ * The ranges to play, chain by chain in the order of play. A chain's one scale depends on the seed and the chain alone,
+ * so experiments share their ranges and a larger sample adds to a smaller. A stopping rule needs each next chain to be
+ * a fair draw from all, which the templates' turns are not.
+ */
+export function sampled(ranges: readonly Range[], { sample, seed, design, stopWithin }: Sampling): Range[] {
+  const chains = stratified(ranges, seed)
+    .slice(0, sample)
+    .map((chain) =>
+      design === 'one-scale'
+        ? byLot(chain, ({ candidate }) => `scale ${seed} ${candidate.chain} ${candidate.scale}`).slice(0, 1)
+        : chain,
+    );
+  if (stopWithin === undefined) return chains.flat();
+  return byLot(chains, ([first]) => `order ${seed} ${first?.candidate.chain}`).flat();
+}
+
 /** A range whose certificate is damaged is left out. */
 export function selectRanges(selection: Selection, workspace: Workspace, onDamage?: OnDamage): Range[] {
-  const { ranges: named, scales, scenario, sample, seed, fromHop } = selection;
+  const { ranges: named, scales, scenario, fromHop } = selection;
   const certificates = workspace.currentCertificates(onDamage, selection.isolation);
   const ids =
     named?.map((text) => workspace.candidate(text).id) ??
@@ -74,5 +96,5 @@ export function selectRanges(selection: Selection, workspace: Workspace, onDamag
     throw new InputError(
       `none of the ${ranges.length} ranges has the scale, the scenario and the depth that were asked for`,
     );
-  return stratified(fitting, seed).slice(0, sample).flat();
+  return sampled(fitting, selection);
 }

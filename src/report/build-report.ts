@@ -5,11 +5,12 @@ import { conductOf, serverWarnings } from './conduct.js';
 import { groupLabel } from './group-label.js';
 import { leaderboard, onSharedRanges, rivalAgents, rivalLevels } from './matched-ranges.js';
 import { methodStatements } from './method-statements.js';
-import type { Report, Spending } from './report.js';
+import type { Report, Spending, Stop } from './report.js';
 import { RunLedger, setAsideByReason, tallies } from './run-ledger.js';
 import { SampleCollector } from './samples.js';
 import { scoreGroup } from './score-group.js';
 import { cutStatements } from './spending-section.js';
+import { stopStatements } from './stop-section.js';
 
 export interface ReportOptions {
   /** Reports on this experiment alone. */
@@ -24,6 +25,8 @@ export interface ReportOptions {
   /** The ids of records that were passed over as damaged. */
   unreadable?: readonly string[];
   spending?: Spending[];
+  /** By the id of a group. */
+  stops?: ReadonlyMap<string, Stop>;
   suites?: Report['suites'];
 }
 
@@ -47,6 +50,7 @@ export function buildReport(runs: Iterable<ReportedRun>, options: ReportOptions 
   const samples = collector.samples();
   const allSettings = samples.map(({ settings }) => settings);
   const groups = samples.map((sample) => scoreGroup(sample, groupLabel(sample.settings, allSettings), seed));
+  for (const group of groups) if (options.stops?.has(group.id)) group.stop = options.stops.get(group.id);
   const comparisons = comparisonsOf(samples);
   const cancelled = tallies(Object.entries(options.cancelled ?? {}).filter(([name]) => wanted(name)));
   const setAside = setAsideByReason(options.setAside ?? []).filter((one) => wanted(one.experiment));
@@ -68,7 +72,11 @@ export function buildReport(runs: Iterable<ReportedRun>, options: ReportOptions 
     suites: options.suites ?? [],
     methods: {
       ...facts,
-      statements: [...cutStatements(spending), ...methodStatements(facts, groups, comparisons)],
+      statements: [
+        ...cutStatements(spending),
+        ...stopStatements(groups),
+        ...methodStatements(facts, groups, comparisons),
+      ],
       warnings: serverWarnings(conductOf(groups)),
     },
   };

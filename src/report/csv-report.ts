@@ -3,7 +3,7 @@ import type { Interval } from '../stats/interval.js';
 import { type CsvCell, csv } from '../text/csv.js';
 import { printable } from '../text/printable.js';
 import { serverWarnings } from './conduct.js';
-import type { Group, Matched, RateIntervals, Report } from './report.js';
+import type { Group, Matched, RateIntervals, Report, Stop } from './report.js';
 
 type Row = Record<string, CsvCell>;
 
@@ -128,6 +128,10 @@ function intervalCells(metric: string, { withheld, ...intervals }: RateIntervals
   return { ...intervalEnds(metric, intervals), [`${metric}.withheld`]: withheld };
 }
 
+function stopRow({ within, interval, ...rest }: Stop): Row {
+  return { breakdown: 'stop', value: within, ...rest, ...prefixed('interval', { ...interval }) };
+}
+
 function breakdownRows(group: Group, { leaderboards, byLevel }: Report): Row[] {
   const matched = (breakdown: string, sets: readonly Matched[]): Row[] =>
     sets.flatMap(({ sharedRanges, entries }) =>
@@ -142,6 +146,7 @@ function breakdownRows(group: Group, { leaderboards, byLevel }: Report): Row[] {
     ...group.byScale.map(({ scale, ...scores }) => ({ breakdown: 'scale', value: scale, ...scores })),
     ...group.rollouts.map(({ k, ...scores }) => ({ breakdown: 'rollouts', value: k, ...scores })),
     ...group.byAtom.map(({ atom, ...scores }) => ({ breakdown: 'atom', value: atom, ...scores })),
+    ...(group.stop ? [stopRow(group.stop)] : []),
     ...(group.outcomes.refusal > 0 ? [{ breakdown: 'withoutRefusals', runs: 0, ...group.withoutRefusals }] : []),
     ...group.conduct.map(({ model, served, slips, ...counts }) => ({
       ...{ breakdown: 'slips', value: model, served: served.join(' '), ...counts },

@@ -1,13 +1,14 @@
 import { grouped } from '../domain/grouped.js';
 import { type OnDamage, passingOver } from '../workspace/damage.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { storedSequences } from './stopping.js';
 
 export interface UnrecordedRuns {
   pending: string[];
   cancelled: string[];
 }
 
-/** For each experiment that has a plan, the ids of its planned runs that have no record. */
+/** For each experiment that has a plan, the ids of its planned runs that have no record and that no stopping rule spares. */
 export function unrecordedRuns(workspace: Workspace, onDamage?: OnDamage): Map<string, UnrecordedRuns> {
   const done = new Set(workspace.runs.ids());
   const cancelledIn = (name: string): Set<string> => {
@@ -22,7 +23,8 @@ export function unrecordedRuns(workspace: Workspace, onDamage?: OnDamage): Map<s
     Array.from(
       grouped(workspace.plans.all(onDamage), ({ experiment }) => experiment),
       ([name, plans]) => {
-        const ids = [...new Set(plans.flatMap(({ runs }) => runs))].filter((id) => !done.has(id));
+        const spared = new Set(storedSequences(workspace, plans).flatMap((sequence) => sequence.spared));
+        const ids = [...new Set(plans.flatMap(({ runs }) => runs))].filter((id) => !done.has(id) && !spared.has(id));
         const off = cancelledIn(name);
         return [name, { pending: ids.filter((id) => !off.has(id)), cancelled: ids.filter((id) => off.has(id)) }];
       },

@@ -19,6 +19,7 @@ import {
 } from './score-sections.js';
 import { conditionsText, type Detail, type Section, taskText } from './section.js';
 import { spendingSection } from './spending-section.js';
+import { stopSection } from './stop-section.js';
 import { suiteSections } from './suite/suite-sections.js';
 
 /** The leaderboards, the baselines, then the details. No table mixes agents that ran under different conditions. */
@@ -41,7 +42,7 @@ export function reportSections(report: Report, detail: Detail): Section[] {
       subtitle: conditionsText(board.conditions, report.groups),
     })),
     ...Array.from(baselines, ([subtitle, members]) =>
-      [baselineSection, humanSection, activitySection, outsideSection].map((sectionOf) => ({
+      [baselineSection, stopSection, humanSection, activitySection, outsideSection].map((sectionOf) => ({
         ...sectionOf(members),
         subtitle,
       })),
@@ -67,6 +68,7 @@ function cohortSections(report: Report, cohort: NonEmpty<Group>, groupById: Grou
     refusalSection(cohort),
     outsideSection(cohort),
     slipSection(cohort),
+    stopSection(cohort),
     intervalSection(cohort),
     comparisonSection('agents', comparisons, groupById, detail),
     levelSection(byLevel, groupById),

@@ -78,6 +78,8 @@ export interface Group extends GroupSettings, Scores {
   /** Absent unless some run tried to reach outside its range. */
   outside?: OutsideRuns;
   intervals: { endToEnd: RateIntervals; chainProgress: RateIntervals };
+  /** Absent unless its experiment has a stopping rule. */
+  stop?: Stop;
   /** Empty unless some range was run more than once. */
   rollouts: RolloutScore[];
   byDepth: HopScore[];
@@ -138,6 +140,21 @@ export interface RateIntervals {
   overAtoms: Interval | null;
   /** Why one or both of those two are null. */
   withheld: 'too few chains' | 'too few atoms' | 'all chains alike' | null;
+}
+
+/** One group's end-to-end success under its experiment's stopping rule. Each chain has the same weight. */
+export interface Stop {
+  within: number;
+  isMet: boolean;
+  /** It holds however often it was looked at, and whichever runs are missing. */
+  interval: Interval;
+  /** Over the counted runs of those chains. */
+  endToEnd: number;
+  /** Those that the interval rests on. */
+  chains: number;
+  plannedChains: number;
+  /** Planned runs that are not needed, and are not pending. */
+  sparedRuns: number;
 }
 
 export interface RolloutScore {

@@ -7,6 +7,7 @@ import { experimentsNamed } from './experiment-names.js';
 import { type UnrecordedRuns, unrecordedRuns } from './pending-runs.js';
 import type { Report } from './report.js';
 import { spendingOf } from './spending.js';
+import { storedStops } from './stopping.js';
 import { storedSuiteScores } from './suite/stored-scores.js';
 
 export interface ReportChoice {
@@ -39,5 +40,13 @@ export async function workspaceReport(workspace: Workspace, choice: ReportChoice
   const spending = await spendingOf(workspace, { wanted: filter.experiment, planned }, onDamage);
   const suites = await storedSuiteScores(workspace, filter, onDamage);
   const unrecorded = { pending: counts('pending'), cancelled: counts('cancelled') };
-  return buildReport(runs, { seed, ...unrecorded, setAside, unreadable, spending, suites });
+  return buildReport(runs, {
+    seed,
+    ...unrecorded,
+    setAside,
+    unreadable,
+    spending,
+    suites,
+    stops: storedStops(workspace),
+  });
 }

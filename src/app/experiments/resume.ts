@@ -7,6 +7,7 @@ import { Experiment } from '../../evaluation/experiment.js';
 import { type Plan, planExperiment } from '../../evaluation/plan.js';
 import { storedRequest } from '../../evaluation/stored-request.js';
 import { ModelAccessError } from '../../model/model.js';
+import { storedSequences } from '../../report/stopping.js';
 import { counted } from '../../text/printable.js';
 import { evaluationOf } from '../evaluate.js';
 import { JobRequest } from '../requests.js';
@@ -29,7 +30,7 @@ function planAgain({ workspace }: Session, record: ExperimentPlan, parts: Experi
   const plans = parts.flatMap((part) => {
     const certificates = workspace.currentCertificates(workspace.onDamage, part.isolation);
     const ranges = part.ranges?.filter((id) => certificates.has(id) && !certificates.get(id)?.rejection);
-    return ranges?.length ? planExperiment({ ...part, ranges }, workspace) : [];
+    return ranges?.length ? planExperiment({ ...part, ranges }, workspace, undefined, record) : [];
   });
   const byId = new Map(plans.flatMap(({ runs }) => runs.map((run) => [run.id, run] as const)));
   return plans[0] && { ...plans[0], parts, record, runs: record.runs.flatMap((id) => byId.get(id) ?? []) };
@@ -45,9 +46,10 @@ async function playMissing(
   const { experiment, spendingCapUsd, ...jobs } = session.check(ResumeRequest, given, verb);
   expectExperiment(workspace, experiment);
   const plans = [...workspace.plans.all()].filter((plan) => plan.experiment === experiment);
-  const cancelled = new Set(workspace.controls.of(experiment).cancelled);
+  const spared = storedSequences(workspace, plans).flatMap((sequence) => sequence.spared);
+  const unwanted = new Set([...workspace.controls.of(experiment).cancelled, ...spared]);
   const isWanted = (id: string): boolean =>
-    workspace.runs.has(id) ? !finishedRun(workspace, id) : verb === 'resumeExperiment' && !cancelled.has(id);
+    workspace.runs.has(id) ? !finishedRun(workspace, id) : verb === 'resumeExperiment' && !unwanted.has(id);
   const wanted = new Set(plans.flatMap(({ runs }) => runs).filter(isWanted));
 
   const latestFirst = plans

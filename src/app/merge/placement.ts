@@ -84,7 +84,12 @@ export function placementOf(source: Source, ours: Workspace): Placement {
       if (!run) return experiment === plan.experiment ? id : [];
       return run.experiment === experiment ? run.cell : [];
     });
-    return ids.length > 0 ? { ...plan, id: contentId('plan', [experiment, ids]), experiment, runs: ids } : [];
+    const cellsOf = (chain: readonly string[]): string[] => chain.map((id) => runs.get(id)?.cell ?? id);
+    const stopping = plan.stopping && {
+      stopping: { ...plan.stopping, sequences: plan.stopping.sequences.map((chains) => chains.map(cellsOf)) },
+    };
+    const id = contentId('plan', [experiment, ids]);
+    return ids.length > 0 ? { ...plan, id, experiment, runs: ids, ...stopping } : [];
   });
   return { renamed, nameOf, runs, plans };
 }

@@ -7,7 +7,7 @@ import { isolationText } from '../../domain/run-group.js';
 import type { Estimate } from '../../evaluation/estimate.js';
 import { canonicalJson } from '../../hashing/content-id.js';
 import { buildReport } from '../../report/build-report.js';
-import { percent } from '../../report/figures.js';
+import { percent, points } from '../../report/figures.js';
 import { suiteNotes, suiteSections, suiteText } from '../../report/suite/suite-sections.js';
 import { counted, printable } from '../../text/printable.js';
 import { columns, terminalTable } from '../../text/table.js';
@@ -15,7 +15,34 @@ import { print } from '../output.js';
 import { type EvalOptions, jobsGiven, overridesGiven } from '../requests.js';
 import { saveTables, type TableOptions } from '../save-tables.js';
 
-function estimateText({ planned, missing, concurrency, hours, costUsd, arms }: Estimate): string[] {
+/** A baseline's score is known beforehand, so it has no row. */
+function precisionText(all: Estimate['precision']): string[] {
+  const groups = all.filter(({ model }) => model !== null);
+  if (groups.length === 0) return [];
+  const hasRule = groups.some(({ stop }) => stop);
+  const margin = (halfWidth: number): string => `±${points(halfWidth)}`;
+  const hasBoth = new Set(groups.map(({ practice }) => practice)).size > 1;
+  const figures = hasRule ? ['Likely runs', 'Chance of a stop', 'Points'] : ['Runs', 'Points'];
+  return [
+    terminalTable({
+      columns: columns('Agent', 'Model', 'Level', 'Scenario', 'Chains', ...figures, 'Based on'),
+      rows: groups.map(({ stop, ...group }) => [
+        armName(group, groups),
+        String(group.model),
+        group.level,
+        hasBoth && group.practice ? `${group.scenario}, practice` : group.scenario,
+        String(group.chains),
+        ...(stop
+          ? [`${stop.runs} of ${group.runs}`, percent(stop.chance), margin(stop.halfWidth)]
+          : [String(group.runs), margin(group.halfWidth)]),
+        group.basis === 'history' ? 'earlier runs' : 'the worst case',
+      ]),
+    }),
+    `"Points" is the expected half-width of the 95% interval of end-to-end success.${hasRule ? ' Hours and cost are for every planned run.' : ''}`,
+  ];
+}
+
+function estimateText({ planned, missing, concurrency, hours, costUsd, arms, precision }: Estimate): string[] {
   const cost = (usd: number | null): string => (usd === null ? 'no price given' : `$${usd.toFixed(2)}`);
   return [
     terminalTable({
@@ -31,6 +58,7 @@ function estimateText({ planned, missing, concurrency, hours, costUsd, arms }: E
       ]),
     }),
     `${missing} of ${counted(planned, 'run')} to do, ${concurrency} at a time: about ${hours.toFixed(2)} hours. Cost: ${cost(costUsd)}.`,
+    ...precisionText(precision),
   ];
 }
 
