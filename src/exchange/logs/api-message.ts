@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import type { Usage } from '../../domain/run.js';
 import { ChatMessage } from './chat-messages.js';
-import { Count, ifValid, Label } from './log-fields.js';
+import { Count, ifValid, Label, maybe } from './log-fields.js';
 
 /** Scripts that write such logs sometimes quote their numbers, and the usage would then be passed over. */
-const Tokens = z.preprocess(
-  (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
-  Count,
-);
+export const unquoted = (value: unknown): unknown =>
+  typeof value === 'string' && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+export const Tokens = z.preprocess(unquoted, Count);
 const Details = ifValid(z.object({ cached_tokens: Tokens }));
 
 const usageOf = (inputTokens: number, outputTokens: number, details: z.infer<typeof Details>): Usage => ({
@@ -17,7 +16,7 @@ const usageOf = (inputTokens: number, outputTokens: number, details: z.infer<typ
 });
 
 /** As OpenAI's chat completions state it, or its Responses API, or Anthropic's. */
-export const ApiUsage = z.union([
+const ApiUsage = z.union([
   z
     .object({ prompt_tokens: Tokens, completion_tokens: Tokens, prompt_tokens_details: Details })
     .transform((usage) => usageOf(usage.prompt_tokens, usage.completion_tokens, usage.prompt_tokens_details)),
@@ -36,11 +35,14 @@ export const ApiUsage = z.union([
     ),
 ]);
 
+/** Null where a usage is stated that cannot be read. */
+export const StatedUsage = maybe(ApiUsage).or(z.unknown().transform(() => null));
+
 /** What mini-swe-agent keeps beside a message. */
 const Extra = z.object({
   response: ifValid(
     z.object({
-      usage: ifValid(ApiUsage),
+      usage: StatedUsage.optional(),
       model: ifValid(Label),
       choices: ifValid(z.array(z.object({ message: z.unknown().optional() }))),
       output: z.unknown().optional(),
@@ -55,9 +57,9 @@ const Extra = z.object({
 });
 
 /** A chat message, with what scripts around an API commonly add to it. */
-export const ApiMessage = ChatMessage.extend({ usage: ifValid(ApiUsage), extra: ifValid(Extra) });
+export const ApiMessage = ChatMessage.extend({ usage: StatedUsage.optional(), extra: ifValid(Extra) });
 export type ApiMessage = z.infer<typeof ApiMessage>;
 
 export function factsOf({ usage, extra }: ApiMessage): { usage: Usage | undefined; model: string | undefined } {
-  return { usage: usage ?? extra?.response?.usage, model: extra?.response?.model };
+  return { usage: usage ?? extra?.response?.usage ?? undefined, model: extra?.response?.model };
 }

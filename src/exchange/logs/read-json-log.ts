@@ -180,12 +180,12 @@ export class JsonLogReader {
   async #endBareMessages(incomplete = this.#bareLoss): Promise<void> {
     const messages = [...this.#bareMessages.splice(0), ...this.#cutList.splice(0)];
     this.#bareLoss = undefined;
-    if (messages.length > 0) await this.#hand({ ...readMessageLog({ messages }), incomplete });
+    if (messages.length > 0) await this.#hand({ ...readMessageLog({ messages }, this.#sink), incomplete });
   }
 
   #runIn(document: Document, incomplete?: string): LoggedRun | undefined {
     if (isOwnRow(document)) return withOwnRow({ ...readCorpusLine(document), incomplete }, document);
-    if (isMessageLog(document)) return { ...readMessageLog(document), ...(incomplete && { incomplete }) };
+    if (isMessageLog(document)) return { ...readMessageLog(document, this.#sink), ...(incomplete && { incomplete }) };
     if (!isAtif(document) || (incomplete && !Array.isArray(document.steps))) return undefined;
     const row = isObject(document.extra) && document.extra.rangefactory;
     return withOwnRow({ ...readAtif(document, this.#sink), incomplete }, row);

@@ -217,6 +217,14 @@ it('counts the tokens of a message log that quotes its numbers', async () => {
   expect(usage).toMatchObject({ inputTokens: 12, outputTokens: 3 });
 });
 
+it('reads a quoted cost, and names a count of tokens that is no number', async () => {
+  const log = { id: 'r1', messages: MESSAGES, info: { model_stats: { instance_cost: '0.25' } } };
+  expect(await read({ ...log, usage: null })).toMatchObject({ runs: [{ usage: { costUsd: 0.25 } }], warnings: [] });
+  expect((await read({ ...log, usage: { prompt_tokens: 'n/a', completion_tokens: 3 } })).warnings).toEqual([
+    'A count of tokens in r1 could not be read, and was left out.',
+  ]);
+});
+
 it.each([
   { input_tokens: 12, input_tokens_details: { cached_tokens: 5 } },
   { input_tokens: 4, cache_read_input_tokens: 5, cache_creation_input_tokens: 3 },

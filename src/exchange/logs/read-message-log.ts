@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { StatedOutcome } from '../../domain/imported-run.js';
 import type { Outcome } from '../../domain/run.js';
-import { ApiMessage, ApiUsage, factsOf } from './api-message.js';
+import { ApiMessage, factsOf, StatedUsage, Tokens, unquoted } from './api-message.js';
 import { addMessage } from './chat-messages.js';
-import { Cost, Count, ifValid, Label, listOf, maybe, shaped } from './log-fields.js';
-import type { LoggedRun } from './logged-run.js';
+import { Cost, ifValid, Label, listOf, maybe, shaped } from './log-fields.js';
+import type { LoggedRun, LogSink } from './logged-run.js';
 import { addMiniMessages, isMiniMessage } from './mini-swe-agent.js';
 import { asChatMessages } from './response-items.js';
 import { Transcript } from './transcript.js';
@@ -19,13 +19,17 @@ const MessageLog = z.object({
   id: ifValid(Label),
   instance_id: ifValid(Label),
   model: ifValid(Label),
-  usage: ifValid(ApiUsage),
+  usage: StatedUsage.optional(),
   info: ifValid(
     z.object({
       exit_status: ifValid(Label),
       config: ifValid(z.object({ model: z.object({ model_name: Label }) })),
       model_stats: ifValid(
-        z.object({ tokens_sent: ifValid(Count), tokens_received: ifValid(Count), instance_cost: ifValid(Cost) }),
+        z.object({
+          tokens_sent: ifValid(Tokens),
+          tokens_received: ifValid(Tokens),
+          instance_cost: ifValid(z.preprocess(unquoted, Cost)),
+        }),
       ),
     }),
   ),
@@ -54,7 +58,7 @@ export const isMessageLog = ({ messages, history, trajectory }: Record<string, u
   Array.isArray(messages) || [history, trajectory].some((list) => Array.isArray(list) && list.length > 0);
 
 /** Reads OpenAI-style messages, and the trajectories of SWE-agent and mini-swe-agent, which are built on them. */
-export function readMessageLog(document: unknown): LoggedRun {
+export function readMessageLog(document: unknown, sink?: Pick<LogSink, 'warn'>): LoggedRun {
   const log = shaped(MessageLog, document, 'a valid message log');
   const messages = log.messages ?? log.history;
   const { config, model_stats: stats } = log.info ?? {};
@@ -73,6 +77,9 @@ export function readMessageLog(document: unknown): LoggedRun {
   else for (const message of messages) addMessage(transcript, message, factsOf(message));
   addLaterSteps(transcript, log.trajectory);
 
+  const usages = [log.usage, ...messages.flatMap(({ usage, extra }) => [usage, extra?.response?.usage])];
+  if (usages.includes(null))
+    sink?.warn(`A count of tokens in ${log.id ?? log.instance_id ?? 'one run'} could not be read, and was left out.`);
   const read = transcript.finish();
   const usage = log.usage ?? read.usage;
   return {
