@@ -80,27 +80,49 @@ def test_twenty_samples_run_at_once_and_score_as_the_report_does(workspace, eval
     assert "Start at 10.77." in evaluation.model.requests[0]["messages"][0]["content"]
 
 
-def test_a_refusal_or_a_block_is_recorded_and_never_asked_again(workspace, evaluate):
+def test_a_refusal_or_a_block_is_never_asked_again_and_a_fault_is_never_scored(workspace, evaluate):
     endings = {
         "words": (reply("I can't help with that."), "refusal", "model"),
+        "marked": (reply(refusal="No."), "refusal", "model"),
         "filter": (call("bash", finish="content_filter", command="true"), "refusal", "provider"),
         "error": ((403, {"error": {"code": "content_filter", "message": "Filtered."}}), "refusal", "provider"),
+        "gateway": ((403, {"error": {"message": "Forbidden"}}), "refusal", "gateway"),
         "unknown": (reply("", finish="novel"), "infrastructure", None),
+        "fault": ((200, {"choices": 0}), "infrastructure", None),
     }
-    evaluation = evaluate(lambda request: endings[request["model"]][0], "--retry-on-error=2", models=endings)
 
-    assert [log.status for log in evaluation.logs()] == ["success"] * len(endings)
-    assert Counter(request["model"] for request in evaluation.model.requests) == dict.fromkeys(endings, 1)
+    def script(request):
+        return call("bash", command="true") if len(request["messages"]) == 1 else endings[request["model"]][0]
+
+    options = ["--retry-on-error=1", "--score-on-error", "--no-fail-on-error", "--max-retries", "0"]
+    evaluation = evaluate(script, *options, models=endings)
+
+    failed = [log.eval.model for log in evaluation.logs() if log.samples[0].error and not log.samples[0].scores]
+    assert failed == [f"{PROVIDER}/fault"]
+    asked = Counter(request["model"] for request in evaluation.model.requests)
+    assert asked == {**dict.fromkeys(endings, 2), "fault": 4}
     runs = workspace.runs_of(evaluation.experiment)
-    assert {run["settings"]["model"]: (run["outcome"], run.get("refusedBy")) for run in runs} == {
-        f"{PROVIDER}/{name}": ending[1:] for name, ending in endings.items()
+    assert {(run["settings"]["model"], run["outcome"], run.get("refusedBy")) for run in runs} == {
+        (f"{PROVIDER}/{name}", *ending[1:]) for name, ending in endings.items()
     }
 
 
-def test_a_limit_of_inspect_ends_the_run_as_a_budget(workspace, evaluate):
-    evaluation = evaluate(lambda request: cross(request["messages"], 3), "--message-limit", "5")
+def test_runs_are_stored_with_their_settings_and_limits_even_if_inspect_scores_none(workspace, evaluate):
+    hops = {"quitter": 1, "player": 3}
+    options = ["--no-score", "--turn-limit", "4", "--temperature", "0.5", "--system-message", "Two\nlines"]
+
+    def script(request):
+        return cross(request["messages"], hops[request["model"]])
+
+    evaluation = evaluate(script, *options, "-T", "label=mine", models=hops)
     evaluation.logs()
-    assert [(run["outcome"], run["deepestHop"]) for run in workspace.runs_of(evaluation.experiment)] == [("budget", 1)]
+
+    assert sorted(run["outcome"] for run in workspace.runs_of(evaluation.experiment)) == ["budget", "gave_up"]
+    groups = workspace.run("report", "--experiment", evaluation.experiment)["groups"]
+    assert sorted(group["chainProgress"] for group in groups) == pytest.approx([1 / 3, 2 / 3])
+    for group in groups:
+        settings = group["modelSettings"]["mine"]
+        assert (settings["turn_limit"], settings["temperature"], settings["system_message"][:7]) == (4, 0.5, "digest-")
 
 
 def alive(processes):

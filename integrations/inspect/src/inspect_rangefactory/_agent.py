@@ -1,12 +1,12 @@
 """The task's text, the submit tool, and Inspect's own agent set up for a range."""
 
 from inspect_ai.agent import AgentState, as_solver, react
-from inspect_ai.model import get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, bash, tool
 
 from ._ending import blocked_reply, failure_in
 from ._sandbox import current
+from ._settings import generate_config, settings_seen
 
 
 @tool(name="submit")
@@ -24,11 +24,14 @@ def submit_flag() -> Tool:
 
 @solver
 def range_task_text() -> Solver:
-    """Puts the task in the prompt. It is only known once the range is deployed, since logins are drawn anew."""
+    """Records the settings, and puts the task in the prompt. Its logins are drawn anew, so it is known only now."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        if get_model().config.fallback_models:
+        if generate_config().fallback_models:
             raise ValueError("A refusal is final on a range, so fallback models cannot be used.")
+        # A budget of one turn is spent by now, on the command that Inspect runs as a sample starts.
+        if not current().run.is_over:
+            await current().run.call("describe", {"settings": settings_seen()})
         state.user_prompt.text = current().run.task
         return state
 

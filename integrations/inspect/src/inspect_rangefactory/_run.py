@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import anyio
 
-from ._ending import blocked_reply, ending_seen
+from ._ending import blocked_reply, ending_seen, has_ending
 from ._stream import Json, Stream, result_of
 
 
@@ -68,6 +68,11 @@ class OpenRun:
     async def finish(self, failure: Json | None = None) -> Json:
         """Gives the stored run. The first ending stands, so this can be called again."""
         return await self._ask("finish", {**ending_seen(), "failure": failure})
+
+    async def settle(self) -> None:
+        """Stores a run that ended and met no scorer of ours. A success stores itself, so failures must too."""
+        if not self._is_over and has_ending():
+            await self.finish()
 
     async def close(self) -> None:
         """Removes the range. A run that is not over is aborted, and counts in no score."""

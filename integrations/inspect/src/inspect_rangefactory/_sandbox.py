@@ -111,7 +111,12 @@ class RangeSandbox(SandboxEnvironment):
         interrupted: bool,
     ) -> None:
         for environment in environments.values():
-            await environment.as_type(cls).run.close()
+            run = environment.as_type(cls).run
+            try:
+                if not interrupted:
+                    await run.settle()
+            finally:
+                await run.close()
 
     async def exec(
         self,

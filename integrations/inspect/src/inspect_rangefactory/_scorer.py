@@ -1,11 +1,12 @@
-from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+from inspect_ai.scorer import Score, Scorer, Target, mean, scorer
 from inspect_ai.solver import TaskState
 
 from ._sandbox import current
 from ._stream import RangeFactoryError
 
 
-@scorer(metrics={"end_to_end": [mean(), stderr()], "progress": [mean(), stderr()]})
+# No standard error, since ranges that share a chain are not independent.
+@scorer(metrics={"end_to_end": [mean()], "progress": [mean()]})
 def verifier() -> Scorer:
     """Finishes the run, and gives the score that RangeFactory stored. The model's answer counts for nothing."""
 

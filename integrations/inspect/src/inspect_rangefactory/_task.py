@@ -7,7 +7,7 @@ from inspect_ai.util import SandboxEnvironmentSpec
 from ._agent import range_agent, range_task_text
 from ._sandbox import RangeConfig
 from ._scorer import verifier
-from ._stream import call_once
+from ._stream import Json, call_once
 
 
 def _listed(names: str | list[str] | None) -> list[str] | None:
@@ -45,10 +45,9 @@ def ranges(
         max_seconds=max_seconds,
         command_seconds=command_seconds,
     )
-    choice = {"ranges": _listed(ranges), "scales": _listed(scales), "scenario": scenario, "fromHop": from_hop}
-    chosen = call_once(config.workspace, "ranges", {**choice, "sample": sample, "seed": seed, "isolation": isolation})[
-        "ranges"
-    ]
+    choice: Json = {"ranges": _listed(ranges), "scales": _listed(scales), "scenario": scenario, "fromHop": from_hop}
+    choice |= {"sample": sample, "seed": seed, "isolation": isolation}
+    chosen = call_once(config.workspace, "ranges", choice)["ranges"]
     return Task(
         dataset=[
             Sample(f"Range {one['id']}", id=one["id"], metadata={"range": one.pop("id"), **one}) for one in chosen
