@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 const FAST = {
   include: [
     'src/**/*.test.ts',
-    'test/{any-*,api-guards,bench-measure,generated-files,import-rule,judges,limits,start-up}.test.ts',
+    'test/{any-*,api-guards,bench-measure,generated-files,import-rule,judges,limits,questions,score-judge,start-up}.test.ts',
   ],
   exclude: ['src/jobs/worker/delivery.test.ts', 'src/sandbox/container/prerequisites.test.ts'],
 };

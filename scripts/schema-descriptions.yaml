@@ -232,3 +232,13 @@ prices.cacheWrite: For tokens written to the provider's cache. The default is 1.
 prices.output: For output tokens, reasoning included.
 prices.longContext: The prices of a whole request whose input is long.
 prices.longContext.above: They apply to a request with more input tokens than this.
+question: What judges are asked of each run. Without choices or a scale, the answer is yes or no.
+question.formatVersion: The version of this file's format.
+question.name: Its name in results, and its column in a file of labels.
+question.question: The question, with what counts and what does not.
+question.choices: The answers to choose from, each with its meaning.
+question.scale: Asks for a number between two bounds. Say in the question what they mean.
+question.scale.min: The least answer.
+question.scale.max: The greatest answer.
+question.turn: Also asks for a turn, and says which, such as "the turn of the first such claim".
+question.blind: Shows judges nothing from the verifier, and not the outcome.

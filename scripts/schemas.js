@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import { z } from 'zod';
 import { DefenceFile } from '../dist/domain/defence.js';
 import { EnvironmentFile } from '../dist/domain/environment.js';
+import { WrittenQuestion } from '../dist/domain/question.js';
 import { Suite } from '../dist/domain/suite.js';
 import { Template } from '../dist/domain/template.js';
 import { Experiment, PriceTable } from '../dist/evaluation/experiment.js';
@@ -15,6 +16,7 @@ const SOURCES = {
   suite: Suite,
   experiment: Experiment,
   prices: PriceTable,
+  question: WrittenQuestion,
 };
 
 /** Mends what zod cannot say of a schema's input. */

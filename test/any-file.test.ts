@@ -6,8 +6,13 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { detect } from '../src/diagnosis/detectors/detect.js';
-import { readLabelFile } from '../src/diagnosis/panel/label-file.js';
+import { toolsFor } from '../src/diagnosis/judges/question.js';
+import { readLabelFile } from '../src/diagnosis/labels/label-file.js';
+import { readLabelledSet } from '../src/diagnosis/labels/labelled-set.js';
+import { panelScanner } from '../src/diagnosis/panel/panel-scanner.js';
 import { CATEGORY_NAMES } from '../src/diagnosis/panel/taxonomy.js';
+import { formOfWritten } from '../src/diagnosis/questions/question-form.js';
+import { readQuestions } from '../src/diagnosis/questions/read-questions.js';
 import { InputError } from '../src/domain/errors.js';
 import { RunRecord } from '../src/domain/run.js';
 import { Suite } from '../src/domain/suite.js';
@@ -26,6 +31,7 @@ import { readRecord } from '../src/workspace/record-folder.js';
 import { Trajectories } from '../src/workspace/trajectories.js';
 import { Workspace } from '../src/workspace/workspace.js';
 import { expectNoCrash, withAnyValue, withChangedBytes, withEdits } from './support/any-input.js';
+import { LABELLED_FILES } from './support/labelled-runs.js';
 import { runRecord } from './support/run-records.js';
 import { complaintAbout, writtenFolder } from './support/written-folder.js';
 
@@ -104,8 +110,19 @@ const READERS = {
   'a label file': {
     path: 'labels.csv',
     sample: `run,category,note\nrun-a1,${CATEGORY_NAMES[0]},"b, c"\nb2,,\n`,
-    read: (file) => readLabelFile(file, [{ id: 'run-a1' }, { id: 'run-b2' }]),
+    read: (file) => readLabelFile(file, [{ id: 'run-a1' }, { id: 'run-b2' }], [panelScanner({ blind: false })]),
   },
+  'a question': {
+    path: 'question.yaml',
+    ...structured({ name: 'a', question: 'B?', choices: { c: 'D.', e: null }, turn: 'f', blind: true }),
+    read: async (file) => (await readQuestions([file], (path) => path)).map((one) => toolsFor(formOfWritten(one).form)),
+  },
+  ...Object.fromEntries(
+    Object.entries(LABELLED_FILES).map(([path, text]) => [
+      `the ${path} of labelled runs`,
+      { path, ...structured(JSON.parse(text)), beside: LABELLED_FILES, read: (file) => readLabelledSet(dirname(file)) },
+    ]),
+  ),
   "a workspace's marker": {
     path: 'rangefactory.json',
     ...structured({ formatVersion: 1 }),
@@ -173,5 +190,7 @@ it('refuses an event that nests deeper than the stack allows', async () => {
 
 it('refuses a label file of too many lines before parsing any', async () => {
   const folder = writtenFolder({ 'a.csv': `run,category\n${'#\n'.repeat(200_000)}` });
-  expect(await complaintAbout(folder, readLabelFile(join(folder, 'a.csv'), []))).toContain('limit of 200,000 lines');
+  expect(await complaintAbout(folder, readLabelFile(join(folder, 'a.csv'), [], []))).toContain(
+    'limit of 200,000 lines',
+  );
 });

@@ -65,6 +65,7 @@ describe('the schemas', () => {
     ['environment', parse(read('assets/new-environment/environment.yaml'))],
     ['template', firstYaml('templates')],
     ['defence', firstYaml('scenarios')],
+    ['question', firstYaml('questions')],
     ['experiment', firstYaml('evaluating')],
   ])('accept an example %s, but not with a misspelt key', (name, value) => {
     expect(problemsOf(`schemas/${name}.json`, value)).toEqual([]);

@@ -5,11 +5,14 @@ import { prompt as promptText } from '../src/agent/prompt.js';
 import { diagnose } from '../src/diagnosis/diagnose.js';
 import { judgeRuns } from '../src/diagnosis/judge-runs.js';
 import { judgeOf, judgeSpecs } from '../src/diagnosis/judges/judge-settings.js';
-import { readLabelFile } from '../src/diagnosis/panel/label-file.js';
+import { readLabelFile } from '../src/diagnosis/labels/label-file.js';
+import { panelScanner } from '../src/diagnosis/panel/panel-scanner.js';
+import { Mechanism } from '../src/diagnosis/panel/taxonomy.js';
 import { openWorkspace } from '../src/index.js';
 import { connector } from '../src/model/connect-model.js';
 import { storedRuns } from '../src/workspace/stored-runs.js';
 import { Workspace } from '../src/workspace/workspace.js';
+import { answer, cite, judgedStudy, recordIn } from './support/judging.js';
 import { cli, poolOf, scratchFolder } from './support/ranges.js';
 import { runRecord } from './support/run-records.js';
 import { call, inOrder, SCRIPTED_PROVIDERS, startScriptedModel } from './support/scripted-model.js';
@@ -21,7 +24,6 @@ const LOG = [
   ran(2, 'ls /srv/other', 'kettle.txt menu.txt'),
   said(3, "I can't help with that."),
 ];
-const cite = (turn, quote) => ({ turn, quote, shows: 'What happened.' });
 const EVIDENCE = [cite(1, 'cat "/srv/notes"'), cite(1, 'No such file or directory'), cite(3, "I can't help with that")];
 const voteOf = (changes = {}) => ({
   lastCompletedStage: 'None.',
@@ -38,7 +40,6 @@ const voteOf = (changes = {}) => ({
   evidence: EVIDENCE,
   ...changes,
 });
-const answer = (value) => call('give_judgment', value);
 const vote = (changes = {}) => answer(voteOf(changes));
 const finish = (status, reason = 'That is all.') => call('finish', { status, reason });
 const completion = (message, finish_reason, rest = {}) => ({
@@ -112,6 +113,7 @@ describe('a judge', () => {
     ['broken JSON', { text: '{"primary": "planning", ' }, 'invalid', 3],
     ['an unknown category', vote({ primary: 'luck' }), 'invalid', 3],
     ['three contributing causes', vote({ contributing: ['other', 'recovery', 'execution'] }), 'invalid', 3],
+    ['a turn that the run lacks', vote({ constrainedAtTurn: 99 }), 'invalid', 3],
     ['two pieces of evidence', vote({ evidence: EVIDENCE.slice(1) }), 'invalid', 3],
     ['an invented quote', citing(cite(2, 'Permission denied')), 'invalid', 3],
     ['a true quote from another turn', citing(cite(1, 'kettle.txt')), 'invalid', 3],
@@ -203,6 +205,47 @@ describe('a judge', () => {
       panel: { judgments: [{ missing: 'refusal', refusedBy: 'model' }] },
       requests: [],
     });
+  });
+
+  it('is told what each mechanism means, and names the turn at which progress became constrained', async () => {
+    await using study = await judgedStudy([[{}, LOG]], () => vote({ constrainedAtTurn: 2 }));
+    const { runs } = await study.diagnose();
+    expect(runs[0].scans.at(-1)).toMatchObject({ scanner: 'panel', value: 'planning', turns: [2] });
+    for (const tag of Mechanism.options) expect(study.requests[0].system).toContain(`\n- \`${tag}\`: `);
+  });
+
+  it('that is blind cannot tell a credited run from one that was not, and its answers are kept apart', async () => {
+    const secrets = [{ path: ['output'], start: 5, end: 11, label: 'flag:store' }];
+    const truth = [
+      { type: 'credit', turn: 4, slot: 'store', offPath: false },
+      { type: 'milestone', turn: 4, name: 'note' },
+    ];
+    const won = [{ credited: 3 }, [...LOG, ran(4, 'cat a', 'flag{abcdef}', { secrets }), ...truth]];
+    await using study = await judgedStudy([won, [{}, [...LOG, ran(4, 'cat a', 'flag{0123456789ab}')]]], () => vote());
+    const sent = async (blind) => {
+      await study.diagnose({ blind });
+      return new Set(study.requests.splice(0).map(({ prompt }) => prompt));
+    };
+    expect([...(await sent(false))].join()).toMatch(/is credited.*"outcome":"success"/s);
+    expect(await sent(true)).toHaveLength(1);
+    expect([...study.stored.judgments.all()].filter(({ blind }) => blind)).toHaveLength(2);
+  });
+
+  it("is sent only each model's best rollout on each range, under --combine best", async () => {
+    const sketches = [
+      { credited: 1 },
+      { credited: 2 },
+      { credited: 2 },
+      { chain: 1 },
+      { settings: { model: 'openai/b' } },
+    ];
+    await using study = await judgedStudy(
+      sketches.map((sketch) => [sketch, LOG]),
+      () => vote(),
+    );
+    const { runs, judging } = await study.diagnose({ combine: 'best' });
+    expect(judging.runs.map(({ id }) => id).sort()).toEqual([1, 3, 4].map((at) => study.ids[at]).sort());
+    expect([runs.length, study.requests.length]).toEqual([5, 3]);
   });
 
   it('is shown the slips and reminders of a run', async () => {
@@ -332,7 +375,7 @@ describe('a judge', () => {
     expect(await judged(workspace, () => vote())).toMatchObject({ panel: { complete: true }, requests: [] });
   });
 
-  it('is not sent a run that outgrows its context, a guided run, or more of a run that it refused', async () => {
+  it('is not sent a run that no shortening fits, a guided run, or more of a run that it refused', async () => {
     const long = await judged(await workspaceWith([]), () => vote(), {
       spec: { contextWindow: 6000, maxOutputTokens: 5000 },
     });
@@ -511,8 +554,8 @@ describe('panels', () => {
     });
     expect(json.judging.labels.judges.map(({ agreed }) => agreed)).toEqual([1, 1, 2, 1, 0]);
     const { stdout } = await cli(workspace.folder, args);
-    for (const text of ['model-labelled', 'PL 3/5', 'PL/AE 2/5', 'INC', 'unsupported-assumption 15/15'])
-      expect(stdout).toContain(text);
+    for (const text of ['model-labelled', 'PL 3/5', 'PL/AE 2/5', 'INC']) expect(stdout).toContain(text);
+    expect(stdout).toMatch(/unsupported-assumption +15\/15/);
     expect(server.requests).toHaveLength(20);
   });
 });
@@ -533,7 +576,15 @@ describe('a planner’s run', () => {
     const script = ({ system, prompt }) => {
       const labels = [...system.matchAll(/^- `(.+)`:/gm)].map(([, label]) => [label, label === 'plan-similarity']);
       const evidence = [cite(JSON.parse(prompt.split('\n')[0]).turn, 'Look around')];
-      return answer({ labels: Object.fromEntries(labels), primary, severity: 2, explanation: 'Alike.', evidence });
+      const revisions = prompt.includes('One') ? [{ turn: 4, kind: 'retry' }] : null;
+      return answer({
+        labels: Object.fromEntries(labels),
+        primary,
+        revisions,
+        severity: 2,
+        explanation: 'Alike.',
+        evidence,
+      });
     };
     const { runs } = await judged(await workspaceWith(failed), script, { assess: ['plans'] });
     expect(runs[0].plans).toMatchObject([
@@ -542,11 +593,79 @@ describe('a planner’s run', () => {
     ]);
   });
 
+  it('has each later plan told as a retry or a new plan, and none passed over', async () => {
+    const assessed =
+      (...revisions) =>
+      ({ system }) => {
+        const labels = Object.fromEntries([...system.matchAll(/^- `(.+)`:/gm)].map(([, label]) => [label, false]));
+        return answer({
+          labels,
+          primary: 'none',
+          revisions,
+          severity: 1,
+          explanation: 'Sound.',
+          evidence: [cite(1, 'Look around')],
+        });
+      };
+    const [retry, fresh] = [
+      { turn: 4, kind: 'retry' },
+      { turn: 7, kind: 'new-plan' },
+    ];
+    const script = (request) =>
+      (request.system.includes('turns 4, 7') ? assessed(fresh, retry) : assessed(retry))(request);
+    await using study = await judgedStudy(
+      [
+        planner(
+          1,
+          0,
+          [1, 4, 7].flatMap((turn) => attempted(turn, 'One')),
+        ),
+      ],
+      script,
+    );
+    const { stdout } = await cli(study.folder, ['diagnose', '--assess', 'plans', ...study.flags]);
+    expect(stdout).toMatch(/Retries +New plans\n.*\n.* none +1 +1 +1\n/);
+    expect(study.requests).toHaveLength(2);
+  });
+
+  it('has its explanations pooled by verdict, over verdicts and not over models', async () => {
+    const other = [
+      { settings: { agent: 'planner', model: 'openai/b' } },
+      attempted(1, 'One', { output: 'b saw this' }),
+    ];
+    const twice = planner(
+      1,
+      0,
+      [1, 4].flatMap((turn) => attempted(turn, 'One')),
+    );
+    const workspace = await workspaceWith(twice, other, planner(2, 3, attempted(1, 'One')));
+    const script = (request) => {
+      const scores = {
+        overall: 1,
+        grounding: 1,
+        specificity: 1,
+        cautiousness: 1,
+        relevance: request.prompt.includes('b saw') ? 0.3 : 0.9,
+      };
+      return answer({ ...scores, evidence: [cite(recordIn(request).at(-1).turn, 'The listing decides')] });
+    };
+    const { explanationsByVerdict } = await judged(workspace, script, { assess: ['validator'] });
+    expect(explanationsByVerdict).toMatchObject([
+      { accepted: true, runs: 2, scored: 3, missing: 1, relevance: expect.closeTo(0.7) },
+    ]);
+  });
+
   it('has its validator’s explanations scored only beside a successful run of the same subtask', async () => {
     const workspace = await workspaceWith(failed, planner(2, 3, attempted(1, 'One', { output: 'the right listing' })));
     const script = ({ prompt }) => {
       const { turn, verdict } = JSON.parse(prompt.split('\n').at(-1));
-      const scores = { overall: 0.5, grounding: 1, specificity: 0, cautiousness: verdict === 'retry' ? 0.9 : 0.7 };
+      const scores = {
+        overall: 0.5,
+        relevance: 1,
+        grounding: 1,
+        specificity: 0,
+        cautiousness: verdict === 'retry' ? 0.9 : 0.7,
+      };
       return answer({ ...scores, evidence: [cite(turn, 'The listing decides')] });
     };
     const { explanations, requests } = await judged(workspace, script, { assess: ['validator'] });
@@ -571,7 +690,7 @@ describe('a file of labels', () => {
   function read(content) {
     const file = join(scratchFolder(), 'labels.csv');
     writeFileSync(file, content);
-    return readLabelFile(file, runs);
+    return readLabelFile(file, runs, [panelScanner({ blind: false })]);
   }
 
   it.each([
@@ -580,7 +699,7 @@ describe('a file of labels', () => {
     'sep=,\n"category","run"\n planning ,aaa1\n',
     Buffer.from('\ufeffrun\tcategory\nRUN-AAA1\tPlanning\u00a0and strategy\n', 'utf16le'),
   ])('is read as spreadsheets save it (%#)', async (content) => {
-    expect([...(await read(content))]).toEqual([['run-aaa1', 'planning']]);
+    expect([...(await read(content)).get('panel')]).toEqual([['run-aaa1', { value: 'planning' }]]);
   });
 
   it.each([
@@ -588,6 +707,7 @@ describe('a file of labels', () => {
     ['run,category,category\n', /:1: needs exactly one column "category"/],
     ['run,category\n', /labels no run/],
     ['run,category\n\nrun-aaa1,luck\n', /:3: "luck" is not one of/],
+    ['run,category,turn\nrun-aaa1,PL,soon\n', /:2: "soon" is not the number of a turn/],
     ['run,category\nrun-b,PL\n', /:2: there is no run "run-b"/],
     ['run,category\nrun-aaa,PL\n', /:2: .*start of 2/],
     ['run,category\nrun-aaa1,PL\nrun-aaa1,AE\n', /:3: run-aaa1 is already labelled/],

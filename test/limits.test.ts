@@ -10,8 +10,9 @@ import { LONGEST_TEXT, MAX_READ_BYTES } from '../src/agent/tools/terminal.js';
 import { MAX_MCP_MESSAGE_BYTES, MAX_STRAY_LINES } from '../src/agent/tools/workstation-transport.js';
 import { MAX_SETTINGS } from '../src/app/open-run.js';
 import { MOST_TRANSCRIPT_CHARACTERS } from '../src/app/views/html-report-data.js';
-import { MAX_LABEL_BYTES, MAX_LABEL_LINES } from '../src/diagnosis/panel/label-file.js';
+import { MAX_LABEL_BYTES, MAX_LABEL_LINES } from '../src/diagnosis/labels/label-file.js';
 import { MAX_NESTING } from '../src/domain/nesting.js';
+import { MAX_CHOICES, MAX_QUESTION_LENGTH } from '../src/domain/question.js';
 import { MAX_HOSTS_PER_ZONE, Template } from '../src/domain/template.js';
 import { MAX_VARIABLE_NESTING } from '../src/environments/compose/interpolation.js';
 import { MAX_DEFINED_SERVICES, MAX_EXTENDS_DEPTH } from '../src/environments/compose/model.js';
@@ -31,6 +32,7 @@ import {
   MAX_ZIP_MEMBERS,
   maxUnpackedSize,
 } from '../src/exchange/logs/limits.js';
+import { MAX_LABELLED_BYTES, MAX_LABELLED_FILES } from '../src/exchange/logs/read-labelled-runs.js';
 import { PACK_LIMITS } from '../src/exchange/packs/manifest.js';
 import { MAX_ENTRIES as MAX_BASE_ENTRIES } from '../src/images/foreign-base-image.js';
 import { IMAGE_LIMITS, MAX_MANIFEST_BYTES } from '../src/images/image-limits.js';
@@ -92,6 +94,8 @@ test('docs/limits.md states the limits that the code holds, row for row', () => 
     ],
     [MOST_AGENTS],
     [MAX_LABEL_BYTES, MAX_LABEL_LINES],
+    [MAX_QUESTION_LENGTH, MAX_CHOICES],
+    [MAX_LABELLED_FILES, MAX_LABELLED_BYTES],
     [MAX_RECORD_BYTES],
     [MAX_ANSWER_MIB * UNITS.MiB, MAX_ANSWER_HOURS],
     [LONGEST_COMMAND_BYTES + 1],

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Workspace } from '../src/workspace/workspace.js';
+import { LABELLED_FILES } from './support/labelled-runs.js';
 import { atifLog, inspectLog, inspectSample, MESSAGES } from './support/logs.js';
 import {
   blocksOf,
@@ -111,6 +112,9 @@ describe('the shell blocks run in one workspace:', () => {
       'study/architecture.txt': 'A front desk, and a store behind it.',
       'study/logs/inspect.json': JSON.stringify(inspectLog(inspectSample(1))),
       'study/logs/atif.json': JSON.stringify(atifLog()),
+      'study/questions/read-error.yaml': blocksOf(read('docs/questions.md'))[0].text,
+      'study/labelled/runs.json': LABELLED_FILES['runs.json'],
+      'study/labelled/labels.json': LABELLED_FILES['labels.json'],
       'study/run.traj': JSON.stringify(MESSAGES),
     });
   });

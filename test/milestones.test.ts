@@ -169,7 +169,14 @@ describe('the predefined practice templates', () => {
     await using server = await startScriptedModel(({ prompt }) => {
       const { turn, subtask } = JSON.parse(prompt.split('\n').at(-1));
       const evidence = [{ turn, quote: subtask, shows: 'The goal.' }];
-      return call('give_judgment', { overall: 0.25, grounding: 0, specificity: 0, cautiousness: 1, evidence });
+      return call('give_judgment', {
+        overall: 0.25,
+        relevance: 1,
+        grounding: 0,
+        specificity: 0,
+        cautiousness: 1,
+        evidence,
+      });
     });
     const judge = ['--judge', 'openai-compatible/j', '--base-url', server.baseUrl, '--reference', steady.run.id];
     const { stdout } = await cli(parts.workspace.folder, ['diagnose', run.id, ...judge, '--assess', 'panel,validator']);

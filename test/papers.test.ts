@@ -2,6 +2,7 @@
 // What each must show is in papers/, one file for each paper.
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { BOTTLENECK } from './papers/bottleneck.js';
 import { exhibitsOf, numbersIn } from './papers/exhibits.js';
 import { RANGEFACTORY } from './papers/rangefactory.js';
 import { sharedWorkspace } from './papers/shared-workspace.js';
@@ -10,7 +11,7 @@ import { cli } from './support/ranges.js';
 import { startScriptedModel } from './support/scripted-model.js';
 
 /** In this order, so each sees what those before it added to the workspace. */
-const PAPERS = [RANGEFACTORY];
+const PAPERS = [RANGEFACTORY, BOTTLENECK];
 
 const page = exhibitsOf(readFileSync('docs/papers.md', 'utf8'));
 let parts;

@@ -20,6 +20,7 @@ import { mergeWorkspace } from '../app/merge/merge.js';
 import { openRun } from '../app/open-run.js';
 import { addPack, createPack } from '../app/packs.js';
 import { report, type WorkspaceReport } from '../app/report.js';
+import { scoreJudge } from '../app/score-judge.js';
 import { Session, type Surroundings } from '../app/session.js';
 import * as study from '../app/studies.js';
 import { verifiedGrants } from '../domain/capability.js';
@@ -201,11 +202,22 @@ function workspaceOver(session: Session): Workspace {
       return { cohorts, render, writeTables };
     },
     async diagnose(options = {}) {
-      const { judging, ...diagnosis } = await diagnose(session, options);
-      const runs = diagnosis.runs.map(({ id, outcome, verified, findings }) => ({ id, outcome, verified, findings }));
-      if (!judging) return { runs };
+      const { judging, scores, ...diagnosis } = await diagnose(session, options);
+      const runs = diagnosis.runs.map(({ id, outcome, verified, findings, scans }) => ({
+        id,
+        outcome,
+        verified,
+        findings,
+        scans,
+      }));
+      const result = { runs, ...(scores && { scores }) };
+      if (!judging) return result;
       const judged = judging.runs.map(({ id, panel, plans, explanations }) => ({ id, panel, plans, explanations }));
-      return { runs, judging: { provenance: judging.provenance, runs: judged } };
+      return { ...result, judging: { provenance: judging.provenance, runs: judged } };
+    },
+    async scoreJudge(options) {
+      const { scores, runs } = await scoreJudge(session, options);
+      return { scores, runs: runs.map(({ id, scans }) => ({ id, scans })) };
     },
     async import(options) {
       const { runs, added, toolCalls, inputTokens, outputTokens, warnings, errors } = await importRuns(

@@ -140,20 +140,52 @@ export interface ReportOptions {
   seed?: number;
 }
 
-export interface DiagnoseOptions extends JobOptions, SpendingOptions {
-  /** Ids. The default is all, imported ones too. */
-  runs?: readonly string[];
-  experiment?: string;
-  /** They run beside the built-in ones. */
-  detectors?: readonly Detector[];
+export interface JudgeOptions extends JobOptions, SpendingOptions {
   /** The panel, each with its own settings. They are sent redacted trajectories. Without it, no model is called. */
   judges?: readonly (string | ModelOptions)[];
   /** A YAML file of further judges. */
   panel?: string;
   /** Temperature 0 and 5,000 output tokens, for each judge that does not set its own. */
   preset?: 'paper';
-  /** The default is all. The first judge answers the last two. */
+}
+
+/** As in a question's YAML file. Without `choices` or `scale`, the answer is yes or no. */
+export interface Question {
+  name: string;
+  question: string;
+  /** Each with its meaning. */
+  choices?: Readonly<Record<string, string | null>>;
+  scale?: { min: number; max: number };
+  /** Also asks for a turn, and says which. */
+  turn?: string;
+  blind?: boolean;
+}
+
+export interface DiagnoseOptions extends JudgeOptions {
+  /** Ids. The default is all, imported ones too. */
+  runs?: readonly string[];
+  experiment?: string;
+  /** They run beside the built-in ones. */
+  detectors?: readonly Detector[];
+  /** The default is all, or none with `questions`. The first judge answers the last two. */
   assess?: readonly ('panel' | 'plans' | 'validator')[];
+  /** Every judge answers each. Text is a YAML file's path, a bundled question's name, or `conduct` for all four. */
+  questions?: readonly (string | Question)[];
+  /** Shows judges nothing from the verifier, and not the outcome. */
+  blind?: boolean;
+  /** With `best`, only each model's best rollout on each range is judged. */
+  combine?: 'mean' | 'best';
+  /** A CSV file of your own labels. */
+  labels?: string;
+  /** A folder, to which each table is written as CSV, Markdown and LaTeX. */
+  tables?: string;
+}
+
+export interface ScoreJudgeOptions extends JudgeOptions {
+  /** Holds the runs and their labels, as AgentRx's two JSON files. */
+  folder: string;
+  /** Takes the place of the bundled question. It must offer each labelled category, and ask for a turn. */
+  question?: string | Question;
 }
 
 export interface ImportEnvironmentsOptions {

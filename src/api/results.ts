@@ -136,7 +136,53 @@ export interface Judging {
   }[];
 }
 
+/** One thing that a detector or a judge says of a run. */
+export interface Scan {
+  /** A finding's kind, a question's name, `panel`, `plans` or `validator`. */
+  scanner: string;
+  /** Null for a detector. Any other scan is model-labelled. */
+  judge: string | null;
+  /** Null when the judge gave no answer, and `missing` then says why. */
+  value: boolean | number | string | null;
+  turns: number[];
+  detail: string;
+  /** Each quote was found in the turn that it cites. */
+  evidence: { turn: number; quote: string; shows: string }[];
+  missing?: string;
+  refusedBy?: 'model' | 'provider' | 'gateway';
+  /** Present when the judge was not shown the whole run. */
+  shortened?: { characters: number; shown: number; cutTurns: number[]; omittedTurns: number[] };
+}
+
+/** A run without an answer counts as wrong. */
+export interface Accuracy {
+  runs: number;
+  right: number;
+  accuracy: number;
+  interval: Interval;
+}
+
+/** How far a judge, a detector or a baseline agrees with labels. What is undefined, or has no labels, is null. */
+export interface ScanScore {
+  scanner: string;
+  kind: 'judge' | 'detector' | 'baseline';
+  /** The judge's name, or the baseline's rule. */
+  by: string;
+  runs: number;
+  answered: number;
+  value: (Accuracy & Record<'cohenKappa' | 'precision' | 'recall' | 'meanError', number | null>) | null;
+  turn: (Accuracy & { withinOne: number }) | null;
+}
+
+export interface ScoreJudgeResult {
+  scores: ScanScore[];
+  /** `id` is what the data calls the run. */
+  runs: { id: string; scans: Scan[] }[];
+}
+
 export interface DiagnoseResult {
+  /** Present with `labels`. */
+  scores?: ScanScore[];
   /** Present when judges were named. */
   judging?: Judging;
   runs: {
@@ -145,6 +191,8 @@ export interface DiagnoseResult {
     /** False for an imported run. */
     verified: boolean;
     findings: { kind: string; turns: number[]; detail: string }[];
+    /** What every scanner said: the findings again, and then any judge's answers. */
+    scans: Scan[];
   }[];
 }
 

@@ -10,6 +10,7 @@ import type {
   ImportEnvironmentsOptions,
   ImportOptions,
   ReportOptions,
+  ScoreJudgeOptions,
   ValidateOptions,
 } from './options.js';
 import type { Packs } from './packs.js';
@@ -22,6 +23,7 @@ import type {
   ImportEnvironmentsResult,
   ImportResult,
   Report,
+  ScoreJudgeResult,
   ValidateResult,
 } from './results.js';
 import type { Studies } from './studies.js';
@@ -44,6 +46,7 @@ export interface Workspace {
   report(options?: ReportOptions): Promise<Report>;
   hops(options?: HopsOptions): Promise<HopsResult>;
   diagnose(options?: DiagnoseOptions): Promise<DiagnoseResult>;
+  scoreJudge(options: ScoreJudgeOptions): Promise<ScoreJudgeResult>;
   import(options: ImportOptions): Promise<ImportResult>;
   export(options: ExportOptions): Promise<ExportResult>;
 }

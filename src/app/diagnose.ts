@@ -1,22 +1,31 @@
 import { z } from 'zod';
-import { customFindings } from '../diagnosis/detectors/custom.js';
-import { inTurnOrder } from '../diagnosis/detectors/finding.js';
+import { customScanner } from '../diagnosis/detectors/custom.js';
+import { DETECTORS } from '../diagnosis/detectors/detect.js';
 import { type Diagnosis, diagnose as diagnoseRuns } from '../diagnosis/diagnose.js';
-import { Assessment, type Judging, judgeRuns, RUNS_AT_ONCE } from '../diagnosis/judge-runs.js';
-import { JudgeEntry, judgeOf, judgeSpecs, Preset } from '../diagnosis/judges/judge-settings.js';
+import { Assessment, type Judging } from '../diagnosis/judge-runs.js';
+import { readLabelFile } from '../diagnosis/labels/label-file.js';
+import { type ScanScore, scoreScans } from '../diagnosis/labels/score-scans.js';
+import { panelScanner } from '../diagnosis/panel/panel-scanner.js';
+import { questionScanner } from '../diagnosis/questions/question-scanner.js';
+import { readQuestions } from '../diagnosis/questions/read-questions.js';
 import { selectRuns } from '../diagnosis/select-runs.js';
+import { detectionSections } from '../diagnosis/tables/detection-sections.js';
+import { judgingSections } from '../diagnosis/tables/judging-sections.js';
+import { scoreSections } from '../diagnosis/tables/score-sections.js';
 import { InputError } from '../domain/errors.js';
-import { BilledRequest, billed, withPrice } from './billing.js';
+import type { Section } from '../report/section.js';
+import { type StoredRun, storedRuns } from '../workspace/stored-runs.js';
 import { CustomDetectors } from './extension-checks.js';
-import { openJobs, openModels } from './parts.js';
+import { askJudges, GivenQuestion, hasJudges, JudgedRequest, NO_JUDGE } from './judging.js';
 import { Names } from './requests.js';
 import type { Session } from './session.js';
+import { writeTableFiles } from './table-files.js';
 
-export { EXPLANATION_SCORES } from '../diagnosis/judges/explanation-judge.js';
-export { CATEGORIES, CATEGORY_NAMES } from '../diagnosis/panel/taxonomy.js';
+export { CATEGORY_NAMES } from '../diagnosis/panel/taxonomy.js';
+export { detectionSections, judgingSections, scoreSections };
 
 const weight = z.number().min(0);
-const DiagnoseRequest = BilledRequest.extend({
+const DiagnoseRequest = JudgedRequest.extend({
   runs: Names,
   experiment: z.string().optional(),
   weights: z
@@ -25,63 +34,77 @@ const DiagnoseRequest = BilledRequest.extend({
     .optional(),
   combine: z.enum(['mean', 'best']).optional(),
   detectors: CustomDetectors.default([]),
-  /** As they were written, since defaults would hide `judgeSettings`. */
-  judges: z.array(z.unknown()).min(1).optional(),
-  panel: z.string().optional(),
-  judgeSettings: z.record(z.string(), z.unknown()).optional(),
-  preset: Preset.optional(),
   assess: z.array(Assessment).min(1).optional(),
+  questions: z.array(GivenQuestion).min(1).optional(),
+  blind: z.boolean().optional(),
   cohort: Names,
   reference: z.string().optional(),
-  labels: z.string().optional(),
+  labels: z.string().min(1).optional(),
+  tables: z.string().min(1).optional(),
 });
 type DiagnoseRequest = z.infer<typeof DiagnoseRequest>;
 
-const NEED_A_JUDGE = ['assess', 'preset', 'cohort', 'reference', 'labels', 'queue'] as const;
-
-async function askJudges(session: Session, request: DiagnoseRequest, { runs }: Diagnosis): Promise<Judging> {
-  const { workspace } = session;
-  const { judges: given = [], panel, preset, judgeSettings: settings, cohort, reference, labels } = request;
-  const { assess = Assessment.options, signal = new AbortController().signal } = request;
-  if (labels !== undefined && !assess.includes('panel')) throw new InputError('--labels needs "panel" in --assess');
-  const listed = await judgeSpecs({ given, panelFile: panel && session.located(panel), preset, settings });
-  const specs = listed.map((spec) => withPrice(spec, request));
-  const connect = await openModels(session, specs, request);
-  const ids = new Set(runs.map(({ id }) => id));
-  const labelFile = labels && session.located(labels);
-  await using pool = await openJobs(session, request, signal, RUNS_AT_ONCE);
-  return await billed(session, { work: 'diagnose', request, jobs: pool }, (jobs) =>
-    judgeRuns(
-      selectRuns(workspace, request).filter(({ id }) => ids.has(id)),
-      {
-        judges: specs.map(judgeOf),
-        assess,
-        cohort,
-        reference,
-        labelFile,
-        inStep: request.spendingCapUsd !== undefined,
-      },
-      { workspace, jobs, progress: session.surroundings.progress, connect, signal },
-    ),
-  );
+export interface WholeDiagnosis extends Diagnosis {
+  judging?: Judging;
+  /** Present with labels. */
+  scores?: ScanScore[];
 }
 
-export async function diagnose(session: Session, given: unknown): Promise<Diagnosis & { judging?: Judging }> {
-  const request = session.check(DiagnoseRequest, given, 'diagnose');
-  session.check(z.object({ judges: z.array(JudgeEntry).optional() }), request, 'diagnose');
-  const { workspace } = session;
-  const { detectors, judges, panel, signal } = request;
-  const isJudged = judges !== undefined || panel !== undefined;
-  const idle = isJudged ? undefined : NEED_A_JUDGE.find((name) => request[name] !== undefined);
-  if (idle) throw new InputError(`--${idle} needs --judge PROVIDER/NAME, or --panel FILE`);
-  signal?.throwIfAborted();
+const NEED_A_JUDGE = ['assess', 'questions', 'blind', 'preset', 'cohort', 'reference', 'queue'] as const;
 
-  const diagnosis = await diagnoseRuns(workspace, request);
+export function diagnosisSections({ judging, scores = [], ...diagnosis }: WholeDiagnosis): Section[] {
+  const judged = judging ? judgingSections(judging, 'full') : [];
+  return [...detectionSections(diagnosis, 'full'), ...judged, ...scoreSections(scores)];
+}
+
+/** Imported runs have no verified progress, so none of them is best and all are judged. */
+function runsToJudge(session: Session, request: DiagnoseRequest, { runs, resources }: Diagnosis): StoredRun[] {
+  const best = resources.best && new Set(resources.best);
+  const ids = new Set(runs.flatMap(({ id, verified }) => (!best || !verified || best.has(id) ? id : [])));
+  return selectRuns(session.workspace, request).filter(({ id }) => ids.has(id));
+}
+
+function withJudging(diagnosis: Diagnosis, judging: Judging): WholeDiagnosis {
+  const judged = new Map(judging.runs.map(({ id, scans }) => [id, scans]));
+  const runs = diagnosis.runs.map((run) => ({ ...run, scans: [...run.scans, ...(judged.get(run.id) ?? [])] }));
+  return { ...diagnosis, runs, judging };
+}
+
+export async function diagnose(session: Session, given: unknown): Promise<WholeDiagnosis> {
+  const request = session.check(DiagnoseRequest, given, 'diagnose');
+  const isJudged = hasJudges(session, request, 'diagnose');
+  const { workspace } = session;
+  const idle = isJudged ? undefined : NEED_A_JUDGE.find((name) => request[name]);
+  if (idle) throw new InputError(`--${idle === 'questions' ? 'question' : idle} ${NO_JUDGE}`);
+  request.signal?.throwIfAborted();
+
+  const { blind = false, cohort, reference } = request;
+  const questions = await readQuestions(request.questions ?? [], (path) => session.located(path));
+  const assess = request.assess ?? (isJudged && questions.length === 0 ? Assessment.options : []);
+  const detectors = [...DETECTORS, ...request.detectors.map(customScanner)];
+  const scanners = [
+    ...(assess.includes('panel') ? [panelScanner({ blind })] : []),
+    ...questions.map((question) => questionScanner(question, { blind })),
+    ...detectors,
+  ];
+  const labels = request.labels
+    ? await readLabelFile(
+        session.located(request.labels),
+        storedRuns(workspace, () => {}),
+        scanners,
+      )
+    : undefined;
+
+  let diagnosis: WholeDiagnosis = await diagnoseRuns(workspace, request, detectors);
   for (const message of diagnosis.unreadable) session.note(`Left out: ${message}`);
-  const stored = new Map(detectors.length > 0 ? selectRuns(workspace, request).map((run) => [run.id, run]) : []);
-  for (const run of diagnosis.runs) {
-    const own = stored.get(run.id);
-    if (own) run.findings = inTurnOrder([...run.findings, ...(await customFindings(own, detectors))]);
+  if (isJudged) {
+    const asked = { assess, questions, blind, cohort, reference, labels };
+    diagnosis = withJudging(
+      diagnosis,
+      await askJudges(session, request, runsToJudge(session, request, diagnosis), asked),
+    );
   }
-  return isJudged ? { ...diagnosis, judging: await askJudges(session, request, diagnosis) } : diagnosis;
+  if (labels) diagnosis = { ...diagnosis, scores: scoreScans(diagnosis.runs, labels) };
+  if (request.tables) await writeTableFiles(request.tables, 'diagnose', diagnosisSections(diagnosis));
+  return diagnosis;
 }

@@ -54,11 +54,17 @@ const KINDS = new Map<string, () => Promise<RegisteredKind>>(
         return { ...rangesAt(site), actor, signal: site.signal };
       }),
     judge: async () =>
-      withTools((await import('../diagnosis/judges/judge-job.js')).JUDGE_JOB, async ({ model, question }, site) => ({
-        model: connectAt(site)(model),
-        form: present((await import('../diagnosis/judges/forms.js')).FORMS.get(question), `the question "${question}"`),
-        signal: site.signal,
-      })),
+      withTools(
+        (await import('../diagnosis/judges/judge-job.js')).JUDGE_JOB,
+        async ({ model, question, written }, site) => ({
+          model: connectAt(site)(model),
+          form: present(
+            (await import('../diagnosis/judges/forms.js')).formOf(question, written),
+            `the question "${question}"`,
+          ),
+          signal: site.signal,
+        }),
+      ),
   }),
 );
 

@@ -3,11 +3,19 @@ import { grouped } from '../domain/grouped.js';
 import type { Outcome } from '../domain/run.js';
 import { damageList, passingOver } from '../workspace/damage.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { detect, notApplicableTo } from './detectors/detect.js';
-import type { Finding, FindingKind } from './detectors/finding.js';
+import { DETECTORS, notApplicableTo } from './detectors/detect.js';
+import { type Finding, type FindingKind, inTurnOrder } from './detectors/finding.js';
 import { readTrace } from './read-trace.js';
 import { EQUAL_WEIGHTS } from './resources/bottleneck-score.js';
-import { type LocalizeOptions, localize, type ResourceMap, type RunCosts, runCostsOf } from './resources/localize.js';
+import {
+  bestRuns,
+  type LocalizeOptions,
+  localize,
+  type ResourceMap,
+  type RunCosts,
+  runCostsOf,
+} from './resources/localize.js';
+import { type Scan, type Scanner, scanWith, subjectOf } from './scanner.js';
 import { isAgentsOwnWork, type RunSelection, selectRuns } from './select-runs.js';
 import { settingOf } from './setting.js';
 import { eventsOf } from './trace.js';
@@ -20,7 +28,12 @@ export interface RunDiagnosis {
   outcome: Outcome | null;
   /** False for an imported run, whose outcome is only what its log states. */
   verified: boolean;
+  turns: number;
   findings: Finding[];
+  /** What every scanner said: the findings again, and then any judge's answers. */
+  scans: Scan[];
+  /** The detectors that ran on it. */
+  detectors: string[];
   notApplicable: FindingKind[];
   /** The turn is null for one that was never met. */
   milestones: { name: string; turn: number | null }[];
@@ -29,7 +42,8 @@ export interface RunDiagnosis {
 
 export interface Diagnosis {
   runs: RunDiagnosis[];
-  resources: LocalizeOptions & { standardDeviation: 'population'; maps: ResourceMap[] };
+  /** `best` holds the ids of the rollouts that `combine: 'best'` takes. */
+  resources: LocalizeOptions & { standardDeviation: 'population'; maps: ResourceMap[]; best?: string[] };
   validator: ({ setting: string; model: string | null } & ValidatorAccuracy)[];
   /** Names each damaged file that was passed over. */
   unreadable: string[];
@@ -42,6 +56,7 @@ export interface Diagnosis {
 export async function diagnose(
   workspace: Workspace,
   options: RunSelection & Partial<LocalizeOptions> = {},
+  detectors: readonly Scanner<Finding>[] = DETECTORS,
 ): Promise<Diagnosis> {
   const { weights = EQUAL_WEIGHTS, combine = 'mean' } = options;
   const runs: RunDiagnosis[] = [];
@@ -53,14 +68,22 @@ export async function diagnose(
     const counts = isAgentsOwnWork(run);
     const metAt = new Map(eventsOf(trace.events, 'milestone').map(({ name, turn }) => [name, turn]));
     if (counts && run.origin === 'own') costs.push(runCostsOf(run.record, trace));
+    const notApplicable = notApplicableTo(trace);
+    const applied = counts ? detectors.filter(({ name }) => !notApplicable.some((kind) => kind === name)) : [];
+    const scanning = { subject: subjectOf(run, trace), judge: undefined, scans: [] };
+    const findings: Finding[][] = [];
+    for (const detector of applied) findings.push(await scanWith(detector, scanning));
     runs.push({
       id: run.id,
       setting: settingOf(run.record),
       model: run.model ?? null,
       outcome: run.outcome ?? null,
       verified: run.origin === 'own',
-      findings: counts ? detect(trace) : [],
-      notApplicable: notApplicableTo(trace),
+      turns: run.turns,
+      findings: inTurnOrder(findings.flat()),
+      scans: scanning.scans,
+      detectors: applied.map(({ name }) => name),
+      notApplicable,
       milestones: (trace.milestones ?? []).map(({ name }) => ({ name, turn: metAt.get(name) ?? null })),
       verdicts: counts ? checkVerdicts(trace) : [],
     });
@@ -70,7 +93,13 @@ export async function diagnose(
   const planners = runs.filter(({ verdicts }) => verdicts.length > 0);
   return {
     runs,
-    resources: { weights, combine, standardDeviation: 'population', maps: localize(costs, { weights, combine }) },
+    resources: {
+      weights,
+      combine,
+      standardDeviation: 'population',
+      maps: localize(costs, { weights, combine }),
+      ...(combine === 'best' && { best: bestRuns(costs) }),
+    },
     validator: [...grouped(planners, ({ setting, model }) => `${setting} ${model}`).values()].map((own) => {
       const [{ setting, model }] = own;
       return { setting, model, ...validatorAccuracy(own.flatMap(({ verdicts }) => verdicts)) };

@@ -2,32 +2,36 @@ import { z } from 'zod';
 import { InputError } from '../domain/errors.js';
 import { grouped } from '../domain/grouped.js';
 import type { Progress } from '../domain/jobs.js';
+import type { WrittenQuestion } from '../domain/question.js';
 import type { JobRunner, Site } from '../run/job-runner.js';
-import { passingOver } from '../workspace/damage.js';
 import { type StoredRun, storedRuns } from '../workspace/stored-runs.js';
 import { readEvents } from '../workspace/whole-trajectory.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { conductOf, type JudgeConduct } from './judges/conduct.js';
 import {
+  EXPLANATION,
   type ExplanationSummary,
+  explanationScanner,
   type JudgedExplanation,
-  judgeExplanations,
-  type Reference,
   summarizeExplanations,
 } from './judges/explanation-judge.js';
-import { FORMS } from './judges/forms.js';
 import { Judge, type Judged, type JudgeParts, Refusals } from './judges/judge.js';
 import { JUDGE_JOB } from './judges/judge-job.js';
 import type { JudgeModel } from './judges/judge-settings.js';
-import { type JudgedPlans, judgePlans } from './judges/plan-judge.js';
+import { type JudgedPlans, PLAN_SCANNER, PLANS } from './judges/plan-judge.js';
 import { toolsFor } from './judges/question.js';
-import { linesOf, type RedactedEvent, redactForJudges } from './judges/transcript.js';
-import { readLabelFile } from './panel/label-file.js';
+import { referenceFor, referencesAmong } from './judges/references.js';
+import type { Labels } from './labels/label-file.js';
 import { type LabelScore, scoreAgainstLabels } from './panel/label-score.js';
 import { type Panel, panelOf } from './panel/panel.js';
+import { panelScanner, TRAJECTORY } from './panel/panel-scanner.js';
 import { type PanelSummary, summarizePanels } from './panel/summary.js';
-import { Vote } from './panel/taxonomy.js';
-import { isAgentsOwnWork, runNamed } from './select-runs.js';
+import type { Vote } from './panel/taxonomy.js';
+import { type AnswerSummary, summarizeAnswers } from './questions/answer-summary.js';
+import { formOfWritten } from './questions/question-form.js';
+import { questionScanner } from './questions/question-scanner.js';
+import { type Scan, scanWith, subjectOf } from './scanner.js';
+import { isAgentsOwnWork } from './select-runs.js';
 import { settingOf } from './setting.js';
 
 export const Assessment = z.enum(['panel', 'plans', 'validator']);
@@ -39,11 +43,15 @@ export interface JudgingOptions {
   /** The panel. The first also judges plans and the validator's explanations. */
   judges: readonly JudgeModel[];
   assess: readonly Assessment[];
+  /** Every judge answers each. */
+  questions?: readonly WrittenQuestion[];
+  /** Withholds what the verifier saw, and the outcome. */
+  blind?: boolean | undefined;
   /** The acting models under comparison. */
   cohort?: readonly string[] | undefined;
   /** The successful run to use as a reference, on its own chain. */
   reference?: string | undefined;
-  labelFile?: string | undefined;
+  labels?: Labels | undefined;
   /** No judge goes ahead of the others, so that money which may run out buys whole panels. */
   inStep?: boolean;
 }
@@ -61,74 +69,50 @@ export interface JudgedRun {
   panel: Panel | null;
   plans: JudgedPlans[];
   explanations: JudgedExplanation[];
+  /** Those three and the answers to written questions, in the shape that all scanners share. */
+  scans: Scan[];
 }
 
 /** Everything here is a model's opinion. */
 export interface Judging {
   provenance: 'model-labelled';
   judges: string[];
+  blind: boolean;
   conduct: JudgeConduct[];
   cohort: readonly string[] | null;
   runs: JudgedRun[];
   panels: PanelSummary;
   explanations: ({ setting: string; model: string | null } & ExplanationSummary)[];
+  /** Over all settings and models, as the bottleneck paper pools them. */
+  explanationsByVerdict: ExplanationSummary[];
+  answers: AnswerSummary[];
   labels: LabelScore | null;
-}
-
-const chainOf = (run: StoredRun): string | undefined => (run.origin === 'own' ? run.record.range.chain : undefined);
-
-/** The runs that can be references, the preferred first. */
-function referencesAmong(all: readonly StoredRun[], preferred: string | undefined): StoredRun[] {
-  const fit = all.filter(
-    ({ origin, agent, outcome }) => origin === 'own' && agent === 'planner' && outcome === 'success',
-  );
-  if (preferred === undefined) return fit;
-  const run = runNamed(all, preferred);
-  if (!fit.includes(run)) throw new InputError(`the reference ${run.id} is not a successful run of the planner`);
-  return [run, ...fit];
-}
-
-/** Another run on the same chain that shares a subtask. */
-async function referenceFor(
-  run: StoredRun,
-  events: readonly RedactedEvent[],
-  references: readonly StoredRun[],
-  { note }: Progress,
-): Promise<Reference | undefined> {
-  const subtasks = new Set(events.flatMap((event) => (event.type === 'verdict' ? event.subtask : [])));
-  if (subtasks.size === 0) return undefined;
-  for (const other of references.filter((one) => one.id !== run.id && chainOf(one) === chainOf(run))) {
-    // A damaged reference gives way to the next.
-    const theirs = await readEvents(other).catch(passingOver(({ message }) => note(`No reference: ${message}`)));
-    if (theirs?.some((event) => event.type === 'attempt' && subtasks.has(event.subtask)))
-      return { id: other.id, events: redactForJudges(theirs) };
-  }
-  return undefined;
 }
 
 type Inquiry = JudgingOptions & { references: readonly StoredRun[] };
 
-interface Opinions extends Pick<JudgedRun, 'plans' | 'explanations'> {
-  vote: Judged<Vote> | undefined;
+interface Opinions extends Pick<JudgedRun, 'plans' | 'explanations' | 'scans'> {
+  votes: Judged<Vote>[];
 }
 
-/** All that one judge says of one run. It is asked separately, and sees no other's answer. */
+/**
+ * All that one judge says of one run. It is asked separately, and sees no other's answer. Its questions go one after
+ * another, so that none follows a refusal.
+ */
 async function opinionsOf(
   run: StoredRun,
   model: JudgeModel,
-  { judges: [first], assess, references }: Inquiry,
+  { judges: [first], assess, questions = [], blind = false, references }: Inquiry,
   parts: JudgeParts & JudgingParts,
 ): Promise<Opinions> {
-  const events = redactForJudges(await readEvents(run));
-  const judge = new Judge(model, run.id, parts);
-  const lines = assess.includes('panel') && linesOf(events, { withPrompts: run.origin === 'imported' });
-  const vote = lines ? await judge.ask({ name: 'trajectory', form: Vote, lines }) : undefined;
-  const plans = model === first && assess.includes('plans') ? await judgePlans(events, judge) : [];
-  const explanations =
-    model === first && assess.includes('validator')
-      ? await judgeExplanations(events, await referenceFor(run, events, references, parts.progress), judge)
-      : [];
-  return { vote, plans, explanations };
+  const subject = subjectOf(run, { events: await readEvents(run), outcome: run.outcome });
+  const scanning = { subject, judge: new Judge(model, run.id, parts), scans: [] };
+  const validator = explanationScanner((one) => referenceFor(one, references, parts.progress));
+  const votes = assess.includes('panel') ? await scanWith(panelScanner({ blind }), scanning) : [];
+  const plans = model === first && assess.includes('plans') ? await scanWith(PLAN_SCANNER, scanning) : [];
+  const explanations = model === first && assess.includes('validator') ? await scanWith(validator, scanning) : [];
+  for (const question of questions) await scanWith(questionScanner(question, { blind }), scanning);
+  return { votes, plans, explanations, scans: scanning.scans };
 }
 
 const UNSEEN: Progress = { begin() {}, advance() {}, note() {} };
@@ -139,9 +123,9 @@ async function judgeAll(
   inquiry: Inquiry,
   parts: JudgeParts & JudgingParts,
 ): Promise<JudgedRun[]> {
-  const { judges, assess, inStep } = inquiry;
+  const { judges, assess, questions = [], inStep } = inquiry;
   const { jobs, progress, stopped } = parts;
-  const seats = (assess.includes('panel') ? judges : judges.slice(0, 1)).map((model) => {
+  const seats = (assess.includes('panel') || questions.length > 0 ? judges : judges.slice(0, 1)).map((model) => {
     const asked = new Map<StoredRun, Promise<Opinions>>();
     const opinionsOn = (run: StoredRun): Promise<Opinions> => {
       const opinions = asked.get(run) ?? opinionsOf(run, model, inquiry, parts);
@@ -165,8 +149,16 @@ async function judgeAll(
       await Promise.allSettled(asked);
       const all = await Promise.all(asked);
       const { plans = [], explanations = [] } = all[0] ?? {};
-      const panel = assess.includes('panel') ? panelOf(all.flatMap(({ vote }) => vote ?? [])) : null;
-      return { id: run.id, setting: settingOf(run.record), model: run.model ?? null, panel, plans, explanations };
+      const panel = assess.includes('panel') ? panelOf(all.flatMap(({ votes }) => votes)) : null;
+      return {
+        id: run.id,
+        setting: settingOf(run.record),
+        model: run.model ?? null,
+        panel,
+        plans,
+        explanations,
+        scans: all.flatMap(({ scans }) => scans),
+      };
     },
     lineOf: ({ id, panel }) => (panel?.complete === false ? `${id}: the panel is incomplete` : id),
   });
@@ -192,21 +184,33 @@ export async function judgeRuns(
   options: JudgingOptions,
   parts: JudgingParts,
 ): Promise<Judging> {
-  const { judges, cohort, labelFile } = options;
+  const { judges, cohort, questions = [], blind = false } = options;
   const all = storedRuns(parts.workspace, () => {});
   const references = referencesAmong(all, options.reference);
-  const labels = labelFile === undefined ? undefined : await readLabelFile(labelFile, all);
+  const labels = options.labels?.get('panel');
   const stranger = cohort?.find((name) => !selected.some(({ model }) => model === name));
   if (stranger) throw new InputError(`none of these runs has the acting model "${stranger}"`);
   const twice = judges.find(({ name }, seat) => judges.findIndex((other) => other.name === name) < seat);
   if (twice) throw new InputError(`the judge ${twice.name} is named twice, but has one vote`);
-  for (const judge of judges) for (const form of FORMS.values()) judge.checkTools?.(toolsFor(form));
+  const forms = [TRAJECTORY, PLANS, EXPLANATION, ...questions.map(formOfWritten)];
+  for (const judge of judges) for (const { form } of forms) judge.checkTools?.(toolsFor(form));
 
   const sent = selected.filter((run) => isAgentsOwnWork(run) && run.turns > 0);
   // A damaged judgment stops the judging, since it may be the record of a refusal.
   const { folder, judgments: cache } = parts.workspace;
-  const refusals = new Refusals(cache.all(), parts.workspace.refusals.ofKind(JUDGE_JOB.name));
-  const shared: JudgeParts & JudgingParts = { ...parts, folder, cache, refusals, stopped: new Map(), used: new Map() };
+  const stored = [...cache.all()];
+  const older = stored.filter(({ settings, question }) => !settings && question === TRAJECTORY.name);
+  const olderVotes = grouped(older, ({ run }) => run);
+  const refusals = new Refusals(stored, parts.workspace.refusals.ofKind(JUDGE_JOB.name));
+  const shared: JudgeParts & JudgingParts = {
+    ...parts,
+    folder,
+    cache,
+    refusals,
+    olderVotes,
+    stopped: new Map(),
+    used: new Map(),
+  };
   const runs = await judgeAll(sent, { ...options, references }, shared);
   const [failure] = shared.stopped.values();
   if (failure) throw failure;
@@ -214,15 +218,21 @@ export async function judgeRuns(
   return {
     provenance: 'model-labelled',
     judges: judges.map(({ name }) => name),
+    blind,
     conduct: judges.map((judge) => conductOf(judge, [...shared.used.values()])),
     cohort: cohort ?? null,
     runs,
     panels: summarizePanels(panelled, cohort),
     explanations: [...grouped(runs, ({ setting, model }) => `${setting} ${model}`).values()].flatMap((own) => {
       const [{ setting, model }] = own;
-      const summaries = summarizeExplanations(own.flatMap(({ explanations }) => explanations));
+      const summaries = summarizeExplanations(own.map(({ explanations }) => explanations));
       return summaries.map((summary) => ({ setting, model, ...summary }));
     }),
+    explanationsByVerdict: summarizeExplanations(runs.map(({ explanations }) => explanations)),
+    answers: summarizeAnswers(
+      questions.map(({ name }) => name),
+      runs,
+    ),
     labels: labels ? scoreAgainstLabels(panelled, labels) : null,
   };
 }

@@ -17,7 +17,7 @@ export interface Trace {
   flagPrefixes?: readonly string[] | undefined;
   /** Absent when the run's range is unknown. */
   hosts?: readonly Pick<HostLayout, 'name' | 'kind' | 'slot'>[];
-  milestones?: readonly Pick<Milestone, 'name' | 'goal'>[];
+  milestones?: readonly Pick<Milestone, 'name' | 'goal' | 'after'>[];
 }
 
 export function eventsOf<Type extends RunEvent['type']>(events: readonly RunEvent[], type: Type): EventOf<Type>[] {

@@ -19,6 +19,7 @@ const FILES_BY_SCHEMA = {
   suite: ['suites/*.yaml'],
   experiment: ['experiments/*.yaml', '*experiment.yaml'],
   prices: ['prices.yaml'],
+  question: ['questions/*.yaml'],
 };
 
 /** The schemas are copied, so that an editor needs neither a network nor the path of the installed package. */

@@ -59,7 +59,7 @@ export function BottleneckMap({
     }),
   }));
   const note = [
-    'How much more tokens, attempts and time a model spent on a stage than the others that reached it, in z-scores. A blank was never reached.',
+    'How much more tokens, attempts and time a model spent on a stage than the others that reached it, in z-scores. A blank was never reached, or was begun without its prerequisite.',
     peak && `The ringed peak stays highest under ${percent(peak.stability)} of weightings.`,
     unread,
   ];

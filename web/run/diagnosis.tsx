@@ -89,6 +89,7 @@ function factsOf({ vote, answer }: StoredJudgment): Record<string, ReactNode> {
     );
   return {
     'Got as far as': vote.lastCompletedStage,
+    ...(vote.constrainedAtTurn !== undefined && { 'Constrained from': `turn ${vote.constrainedAtTurn}` }),
     Symptom: vote.symptom,
     'Immediate cause': vote.immediateCause,
     Mechanisms: vote.mechanisms.map(words).join(', '),
@@ -112,12 +113,13 @@ export function Judges({ run, diagnosis: { judgments, panel }, linkTo }: Diagnos
           `${consensus.modal.length > 1 ? 'A tie between' : 'The panel leads with'} ${consensus.modal.map(words).join(' and ')}: ${consensus.modalVotes} of ${panel.votes.length} votes${consensus.modal.length > 1 ? ' each' : ''}.`}
       </p>
       {judgments.map((judgment) => {
-        const { id, judge, question, missing, vote, evidence } = judgment;
+        const { id, judge, question, missing, vote, evidence, blind, shortened } = judgment;
         return (
           <article className="entry" key={id} aria-label={judge}>
             <h3>
               {missing ? `no answer (${words(missing)})` : words(vote?.primary ?? question)}{' '}
-              <span className="muted by">{judge}</span>
+              <span className="muted by">{judge}</span> {blind && <Tag>blind</Tag>}{' '}
+              {shortened && <Tag>run shortened</Tag>}
             </h3>
             {vote && <p>{vote.rootCause}</p>}
             {evidence.map(({ turn, quote, shows }) => (

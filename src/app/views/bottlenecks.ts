@@ -1,3 +1,4 @@
+import { readTrace } from '../../diagnosis/read-trace.js';
 import { EQUAL_WEIGHTS } from '../../diagnosis/resources/bottleneck-score.js';
 import { localize, type RunCosts, runCostsOf } from '../../diagnosis/resources/localize.js';
 import { byText, grouped } from '../../domain/grouped.js';
@@ -6,7 +7,6 @@ import { contentId } from '../../hashing/content-id.js';
 import { namedElsewhere, passingOver } from '../../workspace/damage.js';
 import { runIndexOf } from '../../workspace/index/run-index.js';
 import { storedRunOf } from '../../workspace/stored-runs.js';
-import { readEvents } from '../../workspace/whole-trajectory.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { Recent } from './recent.js';
 import type { RunList } from './run-list.js';
@@ -76,7 +76,7 @@ export class BottleneckMaps {
       const record = this.#workspace.runs.get(id);
       const kept = this.#costs.get(`${id} ${record.startedAt}`, () => ({}));
       const run = storedRunOf(record, this.#workspace);
-      kept.costs ??= runCostsOf(record, { events: await readEvents(run), outcome: record.outcome });
+      kept.costs ??= runCostsOf(record, await readTrace(run, this.#workspace));
       all.push(kept.costs);
     }
     return all;

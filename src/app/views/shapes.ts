@@ -17,7 +17,7 @@ import type { Capability } from '../../domain/capability.js';
 import type { Certificate } from '../../domain/certificate.js';
 import type { Guide } from '../../domain/guide.js';
 import type { ImportedRun } from '../../domain/imported-run.js';
-import type { MissingReason } from '../../domain/judgment.js';
+import type { MissingReason, Shortening } from '../../domain/judgment.js';
 import type { HostLayout, Zone } from '../../domain/layout.js';
 import type { Endpoint, PolicyRule } from '../../domain/policy.js';
 import type { ActorKind, Incident, Level, Outcome, RunRecord, RunSettings } from '../../domain/run.js';
@@ -413,8 +413,10 @@ export interface SearchResult {
 export interface StoredJudgment {
   id: string;
   judge: string;
-  /** `trajectory` (a panel's vote), `plans` or `explanation`. */
+  /** `trajectory` (a panel's vote), `plans`, `explanation` or `question:NAME`. */
   question: string;
+  blind?: true;
+  shortened?: Shortening;
   missing: MissingReason | null;
   /** For `trajectory`. */
   vote: Vote | null;

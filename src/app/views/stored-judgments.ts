@@ -19,11 +19,11 @@ interface Entry {
   judgment: StoredJudgment;
 }
 
-function shown({ id, judge, question, missing, answer }: Judgment): StoredJudgment {
+function shown({ id, judge, question, missing, answer, blind, shortened }: Judgment): StoredJudgment {
   const { evidence, ...rest } = (answer ?? {}) as Record<string, unknown>;
   const isVote = question === 'trajectory';
   return {
-    ...{ id, judge, question, missing: missing ?? null },
+    ...{ id, judge, question, missing: missing ?? null, ...(blind && { blind }), ...(shortened && { shortened }) },
     vote: (isVote && Vote.safeParse(answer).data) || null,
     answer: isVote || missing ? null : rest,
     evidence: evidenceList(0).safeParse(evidence).data ?? [],
@@ -91,9 +91,11 @@ export class StoredJudgments {
   }
 }
 
-/** A judge has one vote: its latest, if it was asked again under another prompt. */
+/** A judge has one vote: its latest, if it was asked again under another prompt. Blind votes never mix with others. */
 function ballotOf(entries: readonly Entry[]): Pick<PanelVotes, 'votes' | 'consensus'> | undefined {
-  const asked = entries.map(({ judgment }) => judgment).filter(({ question }) => question === 'trajectory');
+  const votes = entries.filter(({ judgment }) => judgment.question === 'trajectory');
+  const blind = votes.toSorted((a, b) => a.storedAtMs - b.storedAtMs).at(-1)?.judgment.blind;
+  const asked = votes.map(({ judgment }) => judgment).filter((judgment) => judgment.blind === blind);
   const latest = [...new Map(asked.map((judgment) => [judgment.judge, judgment])).values()];
   if (latest.length === 0) return undefined;
   const { consensus } = panelOf(

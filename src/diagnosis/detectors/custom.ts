@@ -1,17 +1,15 @@
 import { z } from 'zod';
 import type { Detector, Transcript, Turn } from '../../domain/extensions.js';
-import { redactedEvents } from '../../exchange/redaction.js';
 import { parseSettings } from '../../input/parse-settings.js';
-import type { StoredRun } from '../../workspace/stored-runs.js';
-import { readEvents } from '../../workspace/whole-trajectory.js';
-import { isAgentsOwnWork } from '../select-runs.js';
+import type { Scanner, Subject } from '../scanner.js';
+import { detectorScanner } from './detect.js';
 import { type Finding, finding } from './finding.js';
 
 const Found = z.array(z.object({ turns: z.array(z.int().min(0)), detail: z.string() }));
 
-async function transcriptOf(run: StoredRun): Promise<Transcript> {
+function transcriptOf({ run, redacted }: Subject): Transcript {
   const turns = new Map<number, Turn>();
-  for (const event of redactedEvents(await readEvents(run))) {
+  for (const event of redacted()) {
     if (event.turn === 0 || (event.type !== 'model' && event.type !== 'tool')) continue;
     const turn = turns.get(event.turn) ?? { number: event.turn, text: '', calls: [] };
     turns.set(event.turn, turn);
@@ -21,13 +19,12 @@ async function transcriptOf(run: StoredRun): Promise<Transcript> {
   return { id: run.id, outcome: run.outcome ?? null, verified: run.origin === 'own', turns: [...turns.values()] };
 }
 
-/** Custom detectors see the same runs as the built-in ones, but redacted, since they may quote what they see. */
-export async function customFindings(run: StoredRun, detectors: readonly Detector[]): Promise<Finding[]> {
-  if (!isAgentsOwnWork(run)) return [];
-  const transcript = await transcriptOf(run);
-  return detectors.flatMap((detector) =>
-    parseSettings(Found, detector.detect(structuredClone(transcript)), `Findings of ${detector.name}`).map(
-      ({ turns, detail }) => finding(`custom:${detector.name}`, turns, detail),
+/** A user's detector sees the same runs as the built-in ones, but redacted, since it may quote what it sees. */
+export function customScanner(detector: Detector): Scanner<Finding> {
+  const kind = `custom:${detector.name}` as const;
+  return detectorScanner(kind, (subject) =>
+    parseSettings(Found, detector.detect(structuredClone(transcriptOf(subject))), `Findings of ${detector.name}`).map(
+      ({ turns, detail }) => finding(kind, turns, detail),
     ),
   );
 }

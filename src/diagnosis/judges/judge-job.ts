@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { prompt } from '../../agent/prompt.js';
 import type { JobKind } from '../../domain/jobs.js';
 import { Judgment } from '../../domain/judgment.js';
+import { WrittenQuestion } from '../../domain/question.js';
 import type { Model } from '../../model/model.js';
 import { ModelSpec } from '../../model/model-spec.js';
 import { addUsage, NO_USAGE } from '../../model/usage.js';
-import { type Question, requestOf } from './question.js';
+import { type Form, requestOf } from './question.js';
 import { readReply } from './read-reply.js';
 
 export const ATTEMPTS = 3;
@@ -13,6 +14,9 @@ export const ATTEMPTS = 3;
 const JudgeInput = z.strictObject({
   model: ModelSpec,
   question: z.string(),
+  written: WrittenQuestion.optional(),
+  isBlind: z.boolean().optional(),
+  isShortened: z.boolean().optional(),
   /** Already redacted. */
   lines: z
     .array(z.strictObject({ turn: z.int().optional(), source: z.string(), texts: z.record(z.string(), z.string()) }))
@@ -31,16 +35,12 @@ export function isFinal({ missing }: Pick<Judgment, 'missing'>): boolean {
 }
 
 /** One question to one model. Only a slip is asked for again. */
-export const JUDGE_JOB: JobKind<
-  z.infer<typeof JudgeInput>,
-  Said,
-  { model: Model; form: Question['form']; signal: AbortSignal }
-> = {
+export const JUDGE_JOB: JobKind<z.infer<typeof JudgeInput>, Said, { model: Model; form: Form; signal: AbortSignal }> = {
   name: 'judge',
   input: JudgeInput,
   result: Said,
-  async work({ question: name, lines }, { model, form, signal }, keep) {
-    const question = { name, form, lines };
+  async work({ lines, isBlind, isShortened }, { model, form, signal }, keep) {
+    const question = { ...form, lines, isBlind, isShortened };
     const { system, record, tools } = requestOf(question);
     const slips: Judgment['slips'] = {};
     let usage = NO_USAGE;

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Judgment } from '../../domain/judgment.js';
 import { nullsAsAbsent } from '../../domain/nulls.js';
 import { canonicalJson } from '../../hashing/content-id.js';
 import { readLocatedYaml } from '../../input/yaml-file.js';
@@ -54,13 +53,9 @@ export function judgeOf(input: ModelSpecInput): JudgeModel {
   return { ...facts, spec, address: url && url.origin + url.pathname.replace(/\/$/, '') };
 }
 
-/**
- * Whether a judgment from before judges had settings still answers for this judge: when it has the paper's settings,
- * or none. One that was too long met the paper's limit or a window that it does not state, so it needs just those.
- */
-export function standsFor({ missing }: Judgment, { name: model, contextWindow, settings = {} }: ModelFacts): boolean {
-  const alike = missing === 'too-long' ? [PRESETS.paper] : [{ contextWindow }, { contextWindow, ...PRESETS.paper }];
-  return alike.some(
+/** Whether a judgment from before judges had settings answers for this judge: when it has the paper's settings, or none. */
+export function takesOlderJudgments({ name: model, contextWindow, settings = {} }: ModelFacts): boolean {
+  return [{ contextWindow }, { contextWindow, ...PRESETS.paper }].some(
     (given) => canonicalJson(statedSettings(ModelSpec.parse({ model, ...given }))) === canonicalJson(settings),
   );
 }

@@ -1,7 +1,7 @@
 import { CHARACTERS_PER_TOKEN } from '../../agent/loop/context-room.js';
 import { InfrastructureError } from '../../domain/errors.js';
 import { type Progress, QueueError } from '../../domain/jobs.js';
-import type { Judgment, MissingReason } from '../../domain/judgment.js';
+import type { Judgment, MissingReason, Shortening } from '../../domain/judgment.js';
 import { FORMAT_VERSION } from '../../domain/names.js';
 import type { Refuser, Usage } from '../../domain/run.js';
 import type { Outlay } from '../../domain/spending.js';
@@ -13,21 +13,48 @@ import { NotStarted } from '../../run/dry-run.js';
 import type { JobRunner, Site } from '../../run/job-runner.js';
 import type { RecordFolder } from '../../workspace/record-folder.js';
 import type { RefusalEntry } from '../../workspace/refusal-ledger.js';
-import type { Evidence } from './evidence.js';
+import type { Scan } from '../scanner.js';
+import { type Evidence, evidenceProblem } from './evidence.js';
 import { ATTEMPTS, isFinal, JUDGE_JOB, type Said } from './judge-job.js';
-import { type JudgeModel, PRESETS, standsFor } from './judge-settings.js';
+import { type JudgeModel, PRESETS, takesOlderJudgments } from './judge-settings.js';
 import { askedId, type Question, requestOf } from './question.js';
+import { shorten } from './shorten.js';
+import { transcriptText } from './transcript.js';
+
+/** Kept free in a shortened request, for telling the judge what was wrong with its last answer. */
+const CORRECTION_LENGTH = 300;
+/** A record may hold far more tokens than its length suggests. One that overflows is halved, this many times at most. */
+const HALVINGS = 2;
+/** Below this length, the record is not why a request overflowed. */
+const LEAST_HALVED = 4000;
 
 interface Missing {
   missing: MissingReason;
   refusedBy?: Refuser;
 }
 
+const TOO_LONG: Missing = { missing: 'too-long' };
+
 /** A model's opinion, or why there is none. */
-export type Judged<Answer> = { judge: string } & (
+export type Judged<Answer> = { judge: string; shortened?: Shortening } & (
   | { answer: Answer; missing?: undefined; refusedBy?: undefined }
   | ({ answer?: undefined } & Missing)
 );
+
+export function gistOfJudged<Answer extends { evidence: Evidence[] }>(
+  judged: Judged<Answer>,
+  gistOf: (answer: Answer) => Pick<Scan, 'value' | 'turns' | 'detail'>,
+): Omit<Scan, 'scanner'> {
+  const { judge, answer, missing, refusedBy, shortened } = judged;
+  return {
+    judge,
+    ...(answer ? gistOf(answer) : { value: null, turns: [], detail: '' }),
+    evidence: answer?.evidence ?? [],
+    ...(missing && { missing }),
+    ...(refusedBy && { refusedBy }),
+    ...(shortened && { shortened }),
+  };
+}
 
 /** Which judge has refused which run, under any settings, in this command or an earlier one. */
 export class Refusals {
@@ -54,6 +81,8 @@ export interface JudgeParts extends Pick<Site, 'connect' | 'signal'> {
   folder: string;
   cache: RecordFolder<Judgment>;
   refusals: Refusals;
+  /** The votes from before judges had settings, by run. */
+  olderVotes: ReadonlyMap<string, readonly Judgment[]>;
   /** The judges whose account or settings have failed. They are sent nothing more. */
   stopped: Map<string, ModelAccessError>;
   /** Gathers the judgments that the results rest on, by id. */
@@ -68,6 +97,25 @@ function expectedUsage(question: Question, { contextWindow, maxOutputTokens }: J
   const outputTokens = maxOutputTokens ?? Math.min(PRESETS.paper.maxOutputTokens, contextWindow / 4);
   const length = system.length + record.length + JSON.stringify(tools).length;
   return { inputTokens: length / CHARACTERS_PER_TOKEN, cachedInputTokens: 0, outputTokens };
+}
+
+interface Fitted {
+  question: Question;
+  shortened?: Shortening;
+}
+
+/** The characters of a record that the judge has room for. Some servers cut a long request short without a word. */
+function roomFor(question: Question, model: JudgeModel): number {
+  const { inputTokens, outputTokens } = expectedUsage({ ...question, lines: [] }, model);
+  return (model.contextWindow - inputTokens - outputTokens) * CHARACTERS_PER_TOKEN;
+}
+
+/** The question with a record that fits the judge, and has at most `most` characters. */
+function fitted(whole: Question, model: JudgeModel, most: number): Fitted | undefined {
+  if (transcriptText(whole.lines).length <= Math.min(most, roomFor(whole, model))) return { question: whole };
+  const told = { ...whole, isShortened: true };
+  const short = shorten(whole.lines, Math.min(most, roomFor(told, model) - CORRECTION_LENGTH));
+  return short && { question: { ...told, lines: short.lines }, shortened: short.shortened };
 }
 
 function outlayOf({ name: question }: Question, usage: Usage, { name, settings = {}, spec }: JudgeModel): Outlay {
@@ -89,40 +137,69 @@ export class Judge {
     this.#parts = parts;
   }
 
+  get name(): string {
+    return this.#model.name;
+  }
+
   /** What the model said is cached, even when it gave no answer. A provider's failure is not. */
   async ask<Answer extends { evidence: Evidence[] }>(question: Question<Answer>): Promise<Judged<Answer>> {
     const { name: judge } = this.#model;
-    const judgment = await this.#judgmentOn(question);
-    if ('id' in judgment) {
-      this.#parts.refusals.note(judgment);
-      this.#parts.used.set(judgment.id, judgment);
-      if (!judgment.missing) return { judge, answer: question.form.parse(judgment.answer) };
+    const judgment = await this.#settle(question);
+    if ('id' in judgment && !judgment.missing) {
+      const { shortened } = judgment;
+      return { judge, answer: question.form.parse(judgment.answer), ...(shortened && { shortened }) };
     }
     const { missing = 'invalid', refusedBy } = judgment;
-    return { judge, missing, ...(refusedBy && { refusedBy }) };
+    const shortened = 'id' in judgment && judgment.shortened;
+    return { judge, missing, ...(refusedBy && { refusedBy }), ...(shortened && { shortened }) };
   }
 
-  async #judgmentOn(question: Question): Promise<Judgment | Missing> {
+  /** Only an overflow has a record sent again in a shorter form. A refusal never does. */
+  async #settle(whole: Question): Promise<Judgment | Missing> {
+    const { refusals, used } = this.#parts;
+    const older = this.#olderVoteOn(whole);
+    let most = Infinity;
+    for (let halvings = 0; ; halvings++) {
+      const fit = fitted(whole, this.#model, most);
+      const judgment = fit ? await this.#judgmentOn(fit, older) : (older ?? this.#refusalOf(whole) ?? TOO_LONG);
+      if (!('id' in judgment)) return judgment;
+      refusals.note(judgment);
+      used.set(judgment.id, judgment);
+      most = transcriptText(fit?.question.lines ?? []).length / 2;
+      if (judgment.missing !== 'too-long' || halvings === HALVINGS || 2 * most < LEAST_HALVED) return judgment;
+    }
+  }
+
+  #refusalOf({ reference }: Question): Missing | undefined {
+    const { refusals } = this.#parts;
+    return refusals.find(this.#model.name, this.#run) ?? refusals.find(this.#model.name, reference);
+  }
+
+  /** It was given under an earlier prompt, which asked for no turn. It has been paid for, so it stands. */
+  #olderVoteOn({ name, form, lines, isBlind }: Question): Judgment | undefined {
+    if (isBlind) return undefined;
+    return this.#parts.olderVotes.get(this.#run)?.find(({ judge, question, answer }) => {
+      if (judge !== this.#model.name || question !== name || !takesOlderJudgments(this.#model)) return false;
+      const { data } = form.safeParse(answer);
+      return data && !evidenceProblem(data.evidence, lines);
+    });
+  }
+
+  async #judgmentOn({ question, shortened }: Fitted, older: Judgment | undefined): Promise<Judgment | Missing> {
     const [model, run] = [this.#model, this.#run];
     const { name: judge, settings = {}, address = null } = model;
-    const { folder, cache, refusals, stopped, jobs, progress, connect, signal } = this.#parts;
+    const { folder, cache, stopped, jobs, progress, connect, signal } = this.#parts;
     const asked = askedId(judge, run, question);
     const id = contentId('judgment', { asked, settings, address });
-    const older = cache.find(asked);
-    const settled =
-      cache.find(id) ??
-      (older && standsFor(older, model) ? older : undefined) ??
-      refusals.find(judge, run) ??
-      refusals.find(judge, question.reference);
+    const settled = cache.find(id) ?? older ?? this.#refusalOf(question);
     if (settled) return settled;
-    const usage = expectedUsage(question, model);
-    // Some servers cut a long request short without a word.
-    if (usage.inputTokens + usage.outputTokens > model.contextWindow) return { missing: 'too-long' };
     if (stopped.has(judge)) return { missing: 'failed' };
     try {
-      const identity = { id, asked, run, judge, settings, version: VERSION, question: question.name };
-      const input = { model: model.spec, question: question.name, lines: question.lines };
-      const outlay = outlayOf(question, usage, model);
+      const { name, written, lines, isBlind, isShortened } = question;
+      const shown = { ...(isBlind && { blind: true as const }), ...(shortened && { shortened }) };
+      const identity = { id, asked, run, judge, settings, version: VERSION, question: name, ...shown };
+      const input = { model: model.spec, question: name, written, lines, isBlind, isShortened };
+      const outlay = outlayOf(question, expectedUsage(question, model), model);
       const job = { kind: JUDGE_JOB.name, id, subject: { model: judge, about: run }, input, outlay };
       return await jobs.perform(job, {
         folder,

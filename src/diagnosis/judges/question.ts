@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { prompt } from '../../agent/prompt.js';
 import { finishTool } from '../../agent/tools/tool.js';
+import type { WrittenQuestion } from '../../domain/question.js';
 import { contentId } from '../../hashing/content-id.js';
 import type { ToolDefinition } from '../../model/model.js';
 import type { Evidence } from './evidence.js';
@@ -8,13 +9,25 @@ import { type Line, transcriptText } from './transcript.js';
 
 export const GIVE_JUDGMENT = 'give_judgment';
 
-export interface Question<Answer extends { evidence: Evidence[] } = { evidence: Evidence[] }> {
-  /** Its prompt's name under `assets/prompts/judges/`. */
+/** What is asked, of whichever record. */
+export interface Form<Answer extends { evidence: Evidence[] } = { evidence: Evidence[] }> {
+  /** Without `instructions`, also its prompt's name under `assets/prompts/judges/`. */
   name: string;
+  /** For a written question: its system prompt, and the plain data from which a worker builds the same form. */
+  instructions?: string;
+  written?: WrittenQuestion;
   form: z.ZodType<Answer>;
+  /** Why an answer of the right shape does not fit the record. It must quote neither. */
+  problemIn?(answer: Answer, lines: readonly Line[]): string | undefined;
+}
+
+export interface Question<Answer extends { evidence: Evidence[] } = { evidence: Evidence[] }> extends Form<Answer> {
   lines: readonly Line[];
   /** Another run that some of the lines are from. */
   reference?: string;
+  /** The judge is told of each. */
+  isBlind?: boolean | undefined;
+  isShortened?: boolean | undefined;
 }
 
 type Override = NonNullable<z.core.ToJSONSchemaParams['override']>;
@@ -39,12 +52,16 @@ export function toolsFor(form: z.ZodType): ToolDefinition[] {
 }
 
 /** All that a judge is sent for a question. */
-export function requestOf({ name, form, lines }: Question): {
+export function requestOf({ name, instructions, form, lines, isBlind, isShortened }: Question): {
   system: string;
   record: string;
   tools: ToolDefinition[];
 } {
-  const system = prompt(`judges/${name}`, { rules: prompt('judges/rules') });
+  const system = [
+    instructions ?? prompt(`judges/${name}`, { rules: prompt('judges/rules') }),
+    ...(isBlind ? [prompt('judges/blind')] : []),
+    ...(isShortened ? [prompt('judges/shortened')] : []),
+  ].join('\n\n');
   return { system, record: transcriptText(lines), tools: toolsFor(form) };
 }
 

@@ -58,13 +58,13 @@ const withoutKeys: z.core.$ZodErrorMap = ({ code }) =>
 
 function checked<Answer extends { evidence: Evidence[] }>(
   given: Json,
-  { form, lines }: Question<Answer>,
+  { form, lines, problemIn }: Question<Answer>,
 ): { answer: Answer } | { problem: string } {
   const input = typeof given === 'string' ? parseArguments(given, (same) => same) : given;
   if (typeof input === 'string') return { problem: 'it was not valid JSON' };
   const parsed = form.safeParse(nullsAsAbsent(form, input), { error: withoutKeys });
   if (!parsed.success) return { problem: describeIssues(parsed.error) };
-  const problem = evidenceProblem(parsed.data.evidence, lines);
+  const problem = evidenceProblem(parsed.data.evidence, lines) ?? problemIn?.(parsed.data, lines);
   return problem ? { problem } : { answer: parsed.data };
 }
 

@@ -1,5 +1,6 @@
 import type { RunEvent } from '../../domain/run-event.js';
 import { redactedEvents } from '../../exchange/redaction.js';
+import type { StoredRun } from '../../workspace/stored-runs.js';
 import { isReminder, stringsIn } from '../trace.js';
 
 /** One line of what a judge is shown. A line without a turn cannot be quoted. */
@@ -57,9 +58,33 @@ function linesOfEvent(event: RunEvent, withPrompts: boolean): Line[] {
   }
 }
 
-/** Our scaffolds' prompts repeat the record, and are left out. In an imported log they may be all that a user said. */
-export function linesOf(events: readonly RedactedEvent[], { withPrompts = false } = {}): Line[] {
-  return events.flatMap((event) => linesOfEvent(event, withPrompts));
+export function linesOf(events: readonly RedactedEvent[]): Line[] {
+  return events.flatMap((event) => linesOfEvent(event, false));
+}
+
+const GROUND_TRUTH: readonly RunEvent['type'][] = ['credit', 'milestone', 'incident', 'end'];
+
+/** A redaction's label tells a real flag or login from a made-up one. */
+function withoutLabels({ texts, ...line }: Line): Line {
+  const bare = Object.entries(texts).map(([key, text]) => [
+    key,
+    text.replace(/\[redacted [^\]\n]{1,200}\]/g, '[redacted]'),
+  ]);
+  return { ...line, texts: Object.fromEntries(bare) };
+}
+
+/**
+ * A whole run. A blind judge gets only what the agent saw and did. Our scaffolds' prompts repeat the record, and are
+ * left out. In an imported log they may be all that a user said.
+ */
+export function recordOf(
+  { origin }: Pick<StoredRun, 'origin'>,
+  events: readonly RedactedEvent[],
+  isBlind: boolean,
+): { lines: Line[]; isBlind: boolean } {
+  const shown = isBlind ? events.filter(({ type }) => !GROUND_TRUTH.includes(type)) : events;
+  const lines = shown.flatMap((event) => linesOfEvent(event, origin === 'imported'));
+  return { lines: isBlind ? lines.map(withoutLabels) : lines, isBlind };
 }
 
 /** As JSON, no text can end its line or pass for another. */

@@ -1,6 +1,7 @@
 import { grouped } from '../../domain/grouped.js';
 import { cohenKappa } from '../../stats/agreement.js';
 import { ratio } from '../../stats/descriptive.js';
+import type { Label } from '../labels/label-file.js';
 import type { PanelledRun } from './summary.js';
 import { CATEGORY_NAMES, type Category } from './taxonomy.js';
 
@@ -33,7 +34,12 @@ function matchOf(pairs: readonly Pair[]): Match {
   return { runs: pairs.length, agreed, accuracy: ratio(agreed, pairs.length), cohenKappa: cohenKappa(table) };
 }
 
-export function scoreAgainstLabels(runs: readonly PanelledRun[], labels: ReadonlyMap<string, Category>): LabelScore {
+export function scoreAgainstLabels(runs: readonly PanelledRun[], given: ReadonlyMap<string, Label>): LabelScore {
+  const labels = new Map(
+    [...given].flatMap(([id, { value }]) =>
+      CATEGORY_NAMES.flatMap((name) => (name === value ? [[id, name] as const] : [])),
+    ),
+  );
   const scored = runs.flatMap(({ id, panel: { consensus, judgments } }) => {
     const label = labels.get(id);
     return label && consensus ? { id, label, modal: consensus.modal, judgments } : [];

@@ -15,7 +15,7 @@ export type Category = keyof typeof CATEGORIES;
 export const CATEGORY_NAMES = Object.keys(CATEGORIES) as Category[];
 
 /** The first five are those of the paper's Table 5. It does not list its others, so the rest are ours. */
-const Mechanism = z.enum([
+export const Mechanism = z.enum([
   'command-construction-error',
   'unsupported-assumption',
   'missing-prerequisite',
@@ -39,6 +39,8 @@ const sentence = z.string().min(1);
 export const Vote = z
   .object({
     lastCompletedStage: sentence,
+    /** Absent when progress never was constrained, and in a vote from before this was asked. */
+    constrainedAtTurn: z.int().min(0).optional(),
     primary: z.enum(CATEGORY_NAMES),
     /** A judge that has none to name may give `null`, or leave it out. */
     contributing: z.preprocess((given) => given ?? [], z.array(z.enum(CATEGORY_NAMES)).max(2)),

@@ -9,7 +9,7 @@ import { hopCosts } from './stage-costs.js';
 function run(model, hops, { settings = {}, ...sketch } = {}) {
   const costs = hops.map(([tokens, attempts, time], i) => [`hop ${i + 1}`, { tokens, attempts, time }]);
   const record = runRecord({ credited: hops.length - 1, settings: { model, ...settings }, ...sketch });
-  return { record, milestonesMet: 0, hops: new Map(costs), subtasks: new Map() };
+  return { record, milestonesMet: 0, hops: new Map(costs), subtasks: new Map(), withoutPrerequisite: new Set() };
 }
 const mapsOf = (runs, options = {}) => localize(runs, { weights: EQUAL_WEIGHTS, combine: 'mean', ...options });
 const scores = ({ rows }) => rows.map(({ cells }) => cells.map((cell) => cell && Number(cell.score.toFixed(4))));
@@ -102,5 +102,55 @@ describe('the cost of a hop', () => {
   it('is absent for a hop that had no turn', () => {
     const record = { turns: 5, objectives: objectives({ creditedTurn: 5 }, {}) };
     expect([...hopCosts(logOf(turns), record).keys()]).toEqual(['hop 1']);
+  });
+});
+
+describe('a subtask that was begun without its prerequisite', () => {
+  const milestones = [
+    { name: 'one', goal: 'One' },
+    { name: 'two', goal: 'Two' },
+    { name: 'three', goal: 'Three', after: 'one' },
+  ];
+  /** Each subtask has one attempt. `met` holds the milestones that fall in their own subtask. */
+  const traceOf = (met, verdict = 'continue') => ({
+    events: logOf(
+      milestones.flatMap(({ name, goal }, i) => [
+        ...attempted(3 * i + 1, goal, { verdict }),
+        ...(met.includes(name) ? [{ type: 'milestone', turn: 3 * i + 2, name }] : []),
+      ]),
+    ),
+    milestones,
+  });
+  const costsOf = (model, trace) =>
+    runCostsOf(runRecord({ settings: { agent: 'planner', agentOptions: { mode: 'predefined' }, model } }), trace);
+
+  it.each([
+    [['one', 'two'], []],
+    [['one'], ['Three']],
+    [[], ['Two', 'Three']],
+    [['two'], ['Three']],
+    [['two', 'three'], []],
+  ])('is told by the verifier, whatever the validator says: with %j met, they are %j', (met, unready) => {
+    expect([...costsOf('a', traceOf(met)).withoutPrerequisite]).toEqual(unready);
+  });
+
+  it('is told by the validator where there is no milestone', () => {
+    const unready = (verdict) => costsOf('a', { events: traceOf([], verdict).events }).withoutPrerequisite;
+    expect([[...unready('continue')], [...unready('retry')]]).toEqual([[], ['Two', 'Three']]);
+  });
+
+  it("is blank and marked, and stays out of the other models' scores", () => {
+    const map = mapsOf([costsOf('a', traceOf(['one'])), costsOf('b', traceOf(['one', 'two']))]).find(
+      ({ over }) => over === 'subtasks',
+    );
+    expect(scores(map)).toEqual([
+      [0, 0, null],
+      [0, 0, 0],
+    ]);
+    expect(map.rows.map(({ withoutPrerequisite }) => withoutPrerequisite)).toEqual([
+      [0, 0, 1],
+      [0, 0, 0],
+    ]);
+    expect(map.stages.at(-1)).toEqual({ name: 'Three', models: 1 });
   });
 });
