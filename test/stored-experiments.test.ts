@@ -127,6 +127,8 @@ describe('a merge', () => {
       const untouched = contentsOf(theirs.folder);
       expect(await ours.merge({ from: theirs.folder })).toMatchObject({ added: 4, unreadable: [] });
       expect(contentsOf(theirs.folder)).toEqual(untouched);
+      // A suite's file is a source, which a merge does not bring.
+      cpSync(join(theirs.folder, 'suites'), join(ours.folder, 'suites'), { recursive: true });
       expect((await ours.library.report()).render({ format: 'csv' })).toBe(
         (await theirs.library.report()).render({ format: 'csv' }),
       );
