@@ -291,7 +291,8 @@ describe.each(SUBJECTS)('$name', ({ isolation, flowCapacity }) => {
 
     test('when full, still denies, still records a service reached, and then has room again', async () => {
       const ports = `{10000..${10_100 + flowCapacity}}`;
-      await on('workstation', `for port in ${ports}; do echo >/dev/udp/${addressOf('neighbour')}/$port; done`);
+      const flood = `for port in ${ports}; do echo >/dev/udp/${addressOf('neighbour')}/$port; done`;
+      await range().host('workstation').exec(['bash', '-c', flood], { timeoutMs: 240_000 });
       expect(await fetched('workstation', 'neighbour')).toBe('refused');
       expect(await fetched('workstation', 'near')).toBe('near');
       const flows = await range().takeFlows();

@@ -3,6 +3,7 @@ import { present } from '../../domain/errors.js';
 import type { Layout } from '../../domain/layout.js';
 import { Incident } from '../../domain/run.js';
 import { Flow, OutsideAttempts } from '../../domain/run-event.js';
+import { FLOW_READING_MS } from '../container/network/flow-log.js';
 import type { Deployment, Host } from '../contract.js';
 import { guestHost } from './guest-host.js';
 import { type GuestLink, listOf } from './guest-link.js';
@@ -40,7 +41,7 @@ export function guestDeployment(link: GuestLink, layout: Layout, outside: Outsid
       ),
     startServices: async () => void (await ask('startServices', [], z.null(), LONG_WORK_MS + readyMs)),
     findBreaches: async () => [...(await ask('findBreaches', [], listOf(Line))), ...(await outside.findBreaches())],
-    takeFlows: () => ask('takeFlows', [], listOf(flow)),
+    takeFlows: () => ask('takeFlows', [], listOf(flow), FLOW_READING_MS),
     clearFlows: async () => void (await ask('clearFlows', [], z.null())),
     takeOutsideAttempts: (names) => ask('takeOutsideAttempts', names ? [names] : [], attempts),
     knockFrom(host, knocks) {

@@ -9,6 +9,9 @@ import { program } from '../../programs.js';
 import type { Supervisor } from '../supervisor.js';
 import { FLOW_SET_SIZE, FLOW_SETS, TABLE } from './firewall.js';
 
+/** An agent can fill the record, which an emulated VM is slow to list. That must not end its run. */
+export const FLOW_READING_MS = 10 * 60_000;
+
 const Protocol = z.union([
   Transport,
   z.literal(6).transform(() => 'tcp' as const),
@@ -111,6 +114,9 @@ export class FlowLog {
   }
 
   #nft(verb: string, args: string[]): Promise<string> {
-    return this.#supervisor.must(`${verb} the flow record`, [program('nft'), ...args], { maxOutputBytes: 64 << 20 });
+    return this.#supervisor.must(`${verb} the flow record`, [program('nft'), ...args], {
+      maxOutputBytes: 64 << 20,
+      timeoutMs: FLOW_READING_MS,
+    });
   }
 }
