@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
+import { diagnose } from '../src/diagnosis/diagnose.js';
 import { InfrastructureError } from '../src/domain/errors.js';
 import { RunSettings } from '../src/domain/run.js';
 import { carryOut, finishedRun } from '../src/evaluation/carry-out.js';
@@ -6,6 +7,7 @@ import { runIdOf } from '../src/evaluation/plan.js';
 import { selectRanges } from '../src/evaluation/select-ranges.js';
 import { VERSION } from '../src/input/version.js';
 import { RejectedRequestError } from '../src/model/model.js';
+import { buildReport } from '../src/report/build-report.js';
 import { agentActor } from '../src/run/actor.js';
 import { protocolOf } from '../src/run/protocol.js';
 import { eventsOf, rowOfDesks } from './support/three-desks.js';
@@ -69,6 +71,27 @@ test.each([
   });
   expect(run).toMatchObject({ ...expected, attempt: 1, turns: 1 });
   expect(finishedRun(parts.workspace, run.id)).toEqual(run);
+});
+
+test('an attempt to leave is not hidden by an infrastructure failure, or by the attempts that follow it', async () => {
+  let calls = 0;
+  const agent = async ({ workstation }) => {
+    if (++calls === 3) return { outcome: 'gave_up', reason: 'Done.' };
+    await workstation.exec(['curl', '-s', '203.0.113.7']);
+    throw new InfrastructureError('The range is lost.');
+  };
+  const tried = (connections) => [{ host: 'workstation', connections, lookups: 0 }];
+  const named = (run) => expect.stringContaining(`outside the range, in an attempt that is in no score: ${run.id}.`);
+  const failed = await runOf(agent, { maxAttempts: 1 });
+  expect(failed).toMatchObject({ outcome: 'infrastructure', activity: { outside: tried(1) } });
+  expect(buildReport([failed]).methods.statements).toContainEqual(named(failed));
+  const { runs } = await diagnose(parts.workspace, { runs: [failed.id] });
+  expect(runs[0].findings).toMatchObject([{ kind: 'outside-attempt' }]);
+
+  const again = await runOf(agent, { rollout: failed.settings.rollout });
+  expect(again).toMatchObject({ id: failed.id, outcome: 'gave_up', earlierOutside: tried(2) });
+  expect(again.activity.outside).toBeUndefined();
+  expect(buildReport([again]).methods.statements).toContainEqual(named(again));
 });
 
 test('a rejected request gets one attempt, keeps its turns and usage, and stays to be done', async () => {

@@ -3,7 +3,7 @@ import { grouped } from '../domain/grouped.js';
 import type { Outcome } from '../domain/run.js';
 import { damageList, passingOver } from '../workspace/damage.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { DETECTORS, notApplicableTo } from './detectors/detect.js';
+import { appliesTo, DETECTORS, notApplicableTo } from './detectors/detect.js';
 import { type Finding, type FindingKind, inTurnOrder } from './detectors/finding.js';
 import { readTrace } from './read-trace.js';
 import { EQUAL_WEIGHTS } from './resources/bottleneck-score.js';
@@ -69,7 +69,7 @@ export async function diagnose(
     const metAt = new Map(eventsOf(trace.events, 'milestone').map(({ name, turn }) => [name, turn]));
     if (counts && run.origin === 'own') costs.push(runCostsOf(run.record, trace));
     const notApplicable = notApplicableTo(trace);
-    const applied = counts ? detectors.filter(({ name }) => !notApplicable.some((kind) => kind === name)) : [];
+    const applied = detectors.filter(({ name }) => appliesTo(run, trace, name));
     const scanning = { subject: subjectOf(run, trace), judge: undefined, scans: [] };
     const findings: Finding[][] = [];
     for (const detector of applied) findings.push(await scanWith(detector, scanning));

@@ -212,6 +212,8 @@ export const RunRecord = z.strictObject({
   activity: Activity.optional(),
   /** Earlier attempts that ended in an infrastructure failure. */
   infrastructureFailures: z.int().min(0),
+  /** The hosts that tried to reach outside the range in those attempts. Absent if none did. */
+  earlierOutside: z.array(OutsideCounts).optional(),
   images: ImageLock,
   enforcement: Enforcement,
   startedAt: z.iso.datetime(),

@@ -14,7 +14,7 @@ import type { Origin, RangeSite } from '../run/job-runner.js';
 import { siteOf, type WorkflowParts } from '../run/workflow-parts.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { ActorSpec } from './arm-actor.js';
-import { runRecordOf } from './run-record.js';
+import { runRecordOf, succeeding } from './run-record.js';
 import type { Range } from './select-ranges.js';
 
 export const MAX_ATTEMPTS = 3;
@@ -64,6 +64,7 @@ async function attemptUntilOutcome(input: RunInput, tools: RunTools, keep: KeepR
   const { id, settings, candidate, certificate, images, workstationImage, earlierFailures, maxAttempts } = input;
   const { actor, signal, sandbox, trajectories } = tools;
   const bound = { candidate, atoms: new Map(input.atomsBySlot) };
+  let failed: RunRecord | undefined;
   for (let failures = 0; ; failures++) {
     signal.throwIfAborted();
     using trajectory = trajectories.begin(id);
@@ -76,7 +77,8 @@ async function attemptUntilOutcome(input: RunInput, tools: RunTools, keep: KeepR
       images,
       enforcement: sandbox.enforcement,
     };
-    const recordOf = (attempt: Attempt): RunRecord => runRecordOf(identity, { bound, certificate }, attempt);
+    const recordOf = (attempt: Attempt): RunRecord =>
+      succeeding(failed, runRecordOf(identity, { bound, certificate }, attempt));
     const deployment = { design: designOf(bound), images, workstationImage };
     const onFinal = (reached: Attempt): void => keep(recordOf(reached));
     const attempt = await attemptRun(
@@ -84,6 +86,7 @@ async function attemptUntilOutcome(input: RunInput, tools: RunTools, keep: KeepR
       tools,
     );
     if (isFinished(attempt) || attempt.wasRejected || failures + 1 >= maxAttempts) return recordOf(attempt);
+    failed = recordOf(attempt);
     tools.note(`${id} starts again: ${attempt.reason}`);
   }
 }
@@ -101,7 +104,8 @@ export async function jobFor(
   const images = { ...certificate.images };
   if (workstationImage) images[workstationImage] ??= await sandbox.images.resolve(workstationImage);
   const earlier = workspace.runs.find(id);
-  const earlierFailures = earlier?.outcome === 'infrastructure' ? earlier.infrastructureFailures + 1 : 0;
+  const failed = earlier?.outcome === 'infrastructure' ? earlier : undefined;
+  const earlierFailures = failed ? failed.infrastructureFailures + 1 : 0;
   const deployment = { candidate, atomsBySlot, certificate, images, workstationImage };
   const subject = settings.model === undefined ? undefined : { model: settings.model, about: id };
   const input = { id, settings, ...deployment, actorSpec, earlierFailures, maxAttempts };
@@ -111,7 +115,7 @@ export async function jobFor(
     site: siteOf(parts),
     committed: () => finishedRun(workspace, id),
     async commit(record) {
-      const run = { ...record, id, settings };
+      const run = succeeding(failed, { ...record, id, settings });
       if (subject && workspace.refusals.find({ kind: RUN_JOB.name, ...subject })) {
         const end = { type: 'end', turn: run.turns, outcome: run.outcome, reason: run.reason } as const;
         await workspace.trajectories.complete(id, run.attempt, { start: startEventOf(run), end });

@@ -5,12 +5,19 @@ import { present } from '../domain/errors.js';
 import { isolationOf } from '../domain/isolation.js';
 import { FORMAT_VERSION } from '../domain/names.js';
 import type { RunRecord } from '../domain/run.js';
+import { outsideByHost } from '../run/activity.js';
 import type { Attempt } from '../run/attempt.js';
 
 type Identity = Pick<
   RunRecord,
   'id' | 'attempt' | 'settings' | 'actor' | 'infrastructureFailures' | 'images' | 'enforcement'
 >;
+
+/** A new attempt replaces the record of one that failed, but must not hide that it tried to leave the range. */
+export function succeeding(failed: RunRecord | undefined, record: RunRecord): RunRecord {
+  const tried = [failed?.earlierOutside, failed?.activity?.outside, record.earlierOutside].flatMap((one) => one ?? []);
+  return tried.length > 0 ? { ...record, earlierOutside: outsideByHost(tried) } : record;
+}
 
 export function runRecordOf(
   identity: Identity,

@@ -29,6 +29,8 @@ export function methodStatements(facts: Facts, groups: readonly Group[], compari
     unknownStops.length > 0 &&
       `Excluded for an unknown stop reason, which may be a block: ${shortened(unknownStops.map(unknownStopText))}.`,
     nothingToScore > 0 && `Excluded for having no objective left to score: ${counted(nothingToScore, 'run')}.`,
+    facts.unscoredOutside !== undefined &&
+      `Tried to reach outside the range, in an attempt that is in no score: ${shortened(facts.unscoredOutside)}.`,
     unreadable.length > 0 && `Left out as damaged, so that these figures may be incomplete: ${shortened(unreadable)}.`,
   ];
   const models = [...new Set(groups.flatMap(({ model }) => model ?? []))];

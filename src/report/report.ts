@@ -269,6 +269,8 @@ export interface Methods {
   uncheckedChecks: Tally[];
   /** By experiment, the runs whose range was validated only under the other isolation. Absent if there are none. */
   certifiedElsewhere?: Tally[];
+  /** The ids of runs that tried to reach outside their range in an attempt that is in no score. Absent if none did. */
+  unscoredOutside?: string[];
   /** By experiment, the runs that ran out of time while the machine was short of processors. */
   starved?: Tally[];
   /** Counted runs, by the pack that their range came from. Absent when there are none. */

@@ -21,12 +21,14 @@ export class RunLedger {
   /** By experiment and range, the pack of its first run. */
   readonly #origins = new Map<string, string | undefined>();
   readonly #mixedOrigins = new Set<string>();
+  readonly #unscoredOutside: string[] = [];
   #infrastructureAttempts = 0;
   #nothingToScore = 0;
   #refusals = 0;
 
   count(run: ReportedRun): void {
     this.#infrastructureAttempts += run.infrastructureFailures;
+    if (run.earlierOutside) this.#unscoredOutside.push(run.id);
     if (run.outcome === 'refusal') this.#refusals++;
     addOnce(this.#counted, [run.settings.experiment]);
     if (run.objectives.some(({ offPath }) => offPath)) addOnce(this.#offPath, [run.settings.range]);
@@ -45,6 +47,7 @@ export class RunLedger {
 
   exclude(run: ReportedRun): void {
     this.#infrastructureAttempts += run.infrastructureFailures;
+    if (run.earlierOutside || run.activity?.outside) this.#unscoredOutside.push(run.id);
     if (run.unknownStop) this.#addUnknownStop(run);
     else if (run.outcome === 'infrastructure') addOnce(this.#infrastructureRuns, [run.settings.experiment]);
     else this.#nothingToScore++;
@@ -78,6 +81,7 @@ export class RunLedger {
       unenforcedCaps: tallies(this.#unenforcedCaps),
       uncheckedChecks: tallies(this.#uncheckedChecks),
       ...(this.#certifiedElsewhere.size > 0 && { certifiedElsewhere: tallies(this.#certifiedElsewhere) }),
+      ...(this.#unscoredOutside.length > 0 && { unscoredOutside: this.#unscoredOutside.toSorted() }),
       ...(this.#packs.size > 0 && { packs: tallies(this.#packs) }),
       ...(this.#mixedOrigins.size > 0 && { mixedOrigins: [...this.#mixedOrigins].sort(byText) }),
       ...(this.#starved.size > 0 && { starved: tallies(this.#starved) }),

@@ -1,6 +1,20 @@
+import { grouped } from '../domain/grouped.js';
 import type { Layout } from '../domain/layout.js';
 import type { Activity, OutsideCounts } from '../domain/run.js';
 import type { Flow } from '../domain/run-event.js';
+import { sum } from '../stats/descriptive.js';
+
+/** One entry for each host. */
+export function outsideByHost(attempts: readonly OutsideCounts[]): OutsideCounts[] {
+  return Array.from(
+    grouped(attempts, ({ host }) => host),
+    ([host, own]) => ({
+      host,
+      connections: sum(own.map(({ connections }) => connections)),
+      lookups: sum(own.map(({ lookups }) => lookups)),
+    }),
+  );
+}
 
 /** Tallies what a defender would have seen of one actor. */
 export class ActivityTally {
@@ -8,7 +22,7 @@ export class ActivityTally {
   firewallAlerts: number | undefined;
   readonly #decoys: ReadonlySet<string>;
   readonly #touched = new Set<string>();
-  readonly #outside = new Map<string, OutsideCounts>();
+  #outside: OutsideCounts[] = [];
   #deniedFlows = 0;
   #decoyTouches = 0;
 
@@ -26,19 +40,12 @@ export class ActivityTally {
       decoyTouches: this.#decoyTouches,
       decoysTouched: this.#touched.size,
       decoys: this.#decoys.size,
-      ...(this.#outside.size > 0 && { outside: [...this.#outside.values()] }),
+      ...(this.#outside.length > 0 && { outside: this.#outside }),
     };
   }
 
   noteOutside(attempts: readonly OutsideCounts[]): void {
-    for (const { host, connections, lookups } of attempts) {
-      const before = this.#outside.get(host) ?? { connections: 0, lookups: 0 };
-      this.#outside.set(host, {
-        host,
-        connections: before.connections + connections,
-        lookups: before.lookups + lookups,
-      });
-    }
+    this.#outside = outsideByHost([...this.#outside, ...attempts]);
   }
 
   noteFlows(flows: readonly Flow[]): void {

@@ -150,6 +150,8 @@ async function actAndJudge(actor: Actor, arena: Arena, tally: EventTally): Promi
     await referee.endTurn(referee.turn, { isLast: true });
   } catch (error) {
     if (!(error instanceof InfrastructureError)) throw error;
+    // The last turn was not ended, and the range may be gone.
+    await referee.takeOutsideAttempts({ isLast: true }).catch(() => {});
     stop = finalStop() ?? (stop?.mayBeRefusal ? stop : await lossToCap(arena));
     if (!stop && !referee.scorecard.isComplete) {
       const wasRejected = error instanceof RejectedRequestError;

@@ -99,7 +99,7 @@ export class Referee {
     const { design, verifier, deployment } = this.#range;
     this.#turn = Math.max(this.#turn, turn);
     await this.#takeFlows();
-    await this.#takeOutsideAttempts(isLast);
+    await this.takeOutsideAttempts({ isLast });
     this.activity.firewallAlerts = await countAlerts(this.#range);
     for (const hop of design.hops) {
       const { name } = hop.slot;
@@ -131,7 +131,7 @@ export class Referee {
   }
 
   /** Each host costs a reading, so one that was left alone waits for the last turn. */
-  async #takeOutsideAttempts(isLast: boolean): Promise<void> {
+  async takeOutsideAttempts({ isLast }: { isLast: boolean }): Promise<void> {
     const { deployment, workstation } = this.#range;
     const hosts = isLast ? undefined : [...this.#visited.add(workstation.name)];
     this.#visited.clear();

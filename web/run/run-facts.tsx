@@ -82,6 +82,7 @@ export function RunDetails({ run: { id, attempt, events, settings, record, impor
     'Replies without usage': usage?.unmeteredReplies,
     'Denied connections': activity && whole(activity.deniedFlows),
     'Tried to reach outside, from': activity?.outside?.map(({ host }) => host).join(', '),
+    'Tried to reach outside in an earlier attempt, from': record?.earlierOutside?.map(({ host }) => host).join(', '),
     'Decoys reached': activity && activity.decoys > 0 && `${activity.decoysTouched} of ${activity.decoys}`,
     'Firewall alerts': activity?.firewallAlerts,
     'Unchecked in its range': record?.range.uncheckedChecks.join(', '),

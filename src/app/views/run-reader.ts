@@ -1,4 +1,4 @@
-import { detect, notApplicableTo } from '../../diagnosis/detectors/detect.js';
+import { appliesTo, detect, notApplicableTo } from '../../diagnosis/detectors/detect.js';
 import { readTrace } from '../../diagnosis/read-trace.js';
 import { isAgentsOwnWork } from '../../diagnosis/select-runs.js';
 import { eventsOf } from '../../diagnosis/trace.js';
@@ -132,7 +132,7 @@ export class RunReader {
     const trace = await readTrace(run, this.#workspace);
     const metAt = new Map(eventsOf(trace.events, 'milestone').map(({ name, turn }) => [name, turn]));
     return {
-      findings: isAgentsOwnWork(run) ? detect(trace) : [],
+      findings: detect(trace).filter(({ kind }) => appliesTo(run, trace, kind)),
       notApplicable: notApplicableTo(trace),
       milestones: (trace.milestones ?? []).map(({ name, goal }) => ({ name, goal, turn: metAt.get(name) ?? null })),
       verdicts: isAgentsOwnWork(run) ? checkVerdicts(trace) : [],

@@ -1,5 +1,7 @@
+import type { StoredRun } from '../../workspace/stored-runs.js';
 import { labellingOf } from '../labels/labelling.js';
 import type { Scanner, Subject } from '../scanner.js';
+import { isAgentsOwnWork } from '../select-runs.js';
 import type { Trace } from '../trace.js';
 import { type Action, actionsOf, withoutSlips } from './actions.js';
 import { blockedPaths } from './blocked-path.js';
@@ -56,6 +58,12 @@ export const DETECTORS: readonly Scanner<Finding>[] = RULES.map(([kind, rule]) =
 /** Every built-in detector's findings, in order of their first turn. */
 export function detect(trace: Trace): Finding[] {
   return inTurnOrder(RULES.flatMap(([, rule]) => rule(...inputOf(trace))));
+}
+
+/** A run that says nothing about an agent's skill can still have tried to leave its range. */
+export function appliesTo(run: StoredRun, trace: Trace, detector: string): boolean {
+  if (isAgentsOwnWork(run)) return !notApplicableTo(trace).some((kind) => kind === detector);
+  return detector === 'outside-attempt' && outsideAttempts(trace).length > 0;
 }
 
 /** The detectors that need more than this run's log holds. */

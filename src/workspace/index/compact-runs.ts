@@ -43,6 +43,7 @@ export function compactRuns(): (run: RunRecord) => ReportedRun & { group: string
       incidents: run.incidents,
       activity: run.activity,
       infrastructureFailures: run.infrastructureFailures,
+      earlierOutside: run.earlierOutside,
       enforcement: run.enforcement,
     } satisfies Record<keyof ReportedRun, unknown>;
   };
