@@ -8,12 +8,14 @@ import { Session } from '../src/app/session.js';
 import { visit } from '../src/app/visit.js';
 import { environmentLogs } from '../src/app/visit-environment.js';
 import { work } from '../src/app/work.js';
+import { run as demo } from '../src/cli/commands/demo.js';
 import { UnsupportedMachineError } from '../src/domain/errors.js';
 import { isolationOf } from '../src/domain/isolation.js';
 import { Experiment } from '../src/evaluation/experiment.js';
 import { contentId } from '../src/hashing/content-id.js';
 import { createWorkspace, openWorkspace } from '../src/index.js';
 import { container } from '../src/sandbox/container/isolation.js';
+import { StreamedRuns } from '../src/server/streamed-runs.js';
 import { REFUSAL } from './support/desk-model.js';
 import { startRedis } from './support/queue.js';
 import { scratchFolder } from './support/ranges.js';
@@ -99,6 +101,23 @@ test('each isolation has its own certificate, and a rejection holds only for its
   expect((await library.evaluate(request)).runs[0].outcome).toBe('success');
 });
 
+test.each([
+  ['policy', 'vm'],
+  ['witness', 'container'],
+])('where another executor fails the check %s in a VM, the ruling under %s stands there', async (name, standing) => {
+  const { stored } = await copy();
+  const [accepted] = stored.certificates.all();
+  const { candidate, enforcement } = accepted;
+  await stored.certificates.put({
+    ...{ ...accepted, id: contentId(candidate, name), executor: { kind: 'model', model: MODEL } },
+    enforcement: { ...enforcement, vm: { accelerator: 'kvm', guest: 'a'.repeat(64) } },
+    checks: [{ name, status: 'fail', detail: '' }],
+    rejection: { class: 'composition', reason: name },
+  });
+  expect(isolationOf(stored.currentCertificates(undefined, 'vm').get(candidate))).toBe(standing);
+  expect(stored.currentCertificates().get(candidate)).toEqual(accepted);
+});
+
 test('a VM that cannot be started is never replaced by a container', async () => {
   const { library, stored } = await copy({ env: NO_GUEST });
   await expect(library.evaluate({ ...WITNESS, isolation: 'vm' })).rejects.toThrow('There is no guest.');
@@ -148,6 +167,8 @@ describe('a workspace that requires VMs', () => {
       () => visit(session, { id, isolation }, async () => {}),
       () => environmentLogs(session, { environment: 'only', waitSeconds: 0, isolation }),
       () => work(session, { queue: 'redis://127.0.0.1:1', signal, isolation }),
+      () => demo(session, { C: '.', isolation }),
+      async () => new StreamedRuns(session, isolation),
       async () => served.start({ agent: 'witness', ranges: [id], isolation }),
     ])
       await expect(door()).rejects.toThrow('this workspace requires the isolation "vm"');
@@ -173,6 +194,15 @@ test('a server that was started with VMs refuses a request for a container', () 
   expect(() => served.start({ agent: 'witness', ranges: [source.candidates[0].id], isolation: 'container' })).toThrow(
     'offers no other',
   );
+});
+
+test('a driver that was started with VMs opens its runs in them, and refuses a container', async () => {
+  await using runs = new StreamedRuns(sessionIn((await copy()).folder), 'vm');
+  const open = (more) =>
+    runs.call('open', { run: 'a', range: source.candidates[0].id, ...more }, new AbortController().signal);
+  await expect(open({ isolation: 'container' })).rejects.toThrow('offers no other');
+  await open();
+  expect(vmDeployments).toBe(1);
 });
 
 test('a queued job waits for a worker of its isolation, and the command needs no guest', async () => {

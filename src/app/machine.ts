@@ -1,6 +1,7 @@
 // The one place that chooses an implementation of the sandbox contract.
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { InputError } from '../domain/errors.js';
 import { IsolationName } from '../domain/isolation.js';
 import { parseSettings } from '../input/parse-settings.js';
 import { VM_CORES, vmMemoryMb } from '../input/vm-size.js';
@@ -24,6 +25,12 @@ const checkedName = (asked: unknown): IsolationName | undefined =>
 export function chosenIsolation({ folder }: Session, asked: IsolationName | undefined): IsolationName {
   const name = checkedName(asked);
   return Workspace.find(folder)?.isolationFor(name) ?? name ?? 'container';
+}
+
+/** For a server, which offers no isolation but the one that it was started with, if it was. */
+export function expectOffered(asked: unknown, settled: IsolationName | undefined): void {
+  if (settled && (asked ?? settled) !== settled)
+    throw new InputError(`this server was started with "--isolation ${settled}", and offers no other`);
 }
 
 /** The VM's code is loaded only when it is chosen. */

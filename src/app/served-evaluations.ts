@@ -5,6 +5,7 @@ import { AgentName, Choices, type Experiment, ExperimentName } from '../evaluati
 import { armsOf } from '../evaluation/plan.js';
 import { ModelSpec } from '../model/model-spec.js';
 import { planEvaluation } from './evaluate.js';
+import { expectOffered } from './machine.js';
 import type { JobRequest } from './requests.js';
 import type { Session } from './session.js';
 import { StartedEvaluation } from './started-evaluation.js';
@@ -86,9 +87,7 @@ export class Evaluations {
       const names = offered.map((spec) => spec.model).join(', ') || 'none';
       throw new InputError(`this server does not offer the model "${model}". "view --model" named: ${names}.`);
     }
-    const { isolation: settled } = this.#jobs;
-    if (settled && choices.isolation && choices.isolation !== settled)
-      throw new InputError(`this server was started with "--isolation ${settled}", and offers no other`);
+    expectOffered(choices.isolation, this.#jobs.isolation);
     const runs = new Set(choices.ranges).size * new Set(choices.levels).size * choices.rollouts;
     if (runs > MOST_RUNS) throw new InputError(`the request asks for ${runs} runs, and the most is ${MOST_RUNS}`);
     return { ...choices, agents: [agent], models, prices, spendingCapUsd };

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { withChoices } from './choices.js';
+import { withChoices, withIsolation } from './choices.js';
 import { keyValue, withModelSettings } from './model-options.js';
 import { jobsOption, lazily, listOf, port, positiveNumber, tablesOption, wholeNumber } from './options.js';
 import { withQueueOptions } from './queue-options.js';
@@ -54,8 +54,7 @@ export function addEvaluationCommands(program: Command): void {
     .option('--http', 'serve on loopback with a token instead')
     .option('--port <n>', 'for --http (default: any free one)', port)
     .action(lazily(() => import('./commands/visit.js'), 'mcp'));
-  program
-    .command('drive')
+  withIsolation(program.command('drive'))
     .description('let a program, such as Inspect, open and drive runs over standard input and output')
     .action(lazily(() => import('./commands/visit.js'), 'drive'));
   withGuestOptions(program.command('shell').description('deploy a range afresh, and open a shell on its workstation'))

@@ -97,3 +97,9 @@ export const Certificate = z.strictObject({
   pack: RecordId.optional(),
 });
 export type Certificate = z.infer<typeof Certificate>;
+
+/** Whether a check failed that no other executor could make pass. */
+export function showsFlaw({ rejection, checks }: Certificate): boolean {
+  const isOfRange = ({ name, status }: Check): boolean => status === 'fail' && name !== 'witness';
+  return rejection?.class !== 'infrastructure' && checks.some(isOfRange);
+}

@@ -3,6 +3,7 @@ import { addAbortSignal, type Readable, type Writable } from 'node:stream';
 import { z } from 'zod';
 import type { Session } from '../app/session.js';
 import { InfrastructureError, InputError, messageOf, OpenRunError, UnsupportedMachineError } from '../domain/errors.js';
+import type { IsolationName } from '../domain/isolation.js';
 import { jsonIn } from '../input/json-text.js';
 import { parseSettings } from '../input/parse-settings.js';
 import { StreamedRuns } from './streamed-runs.js';
@@ -60,14 +61,16 @@ interface Streams {
   output: Writable;
   signal: AbortSignal;
   maxLineBytes?: number;
+  /** Of every run. Without it, each request chooses. */
+  isolation?: IsolationName | undefined;
 }
 
 /** Serves until the input ends or `signal` fires. It then aborts every open run, and resolves once their ranges are gone. */
 export async function serveRuns(
   session: Session,
-  { input, output, signal, maxLineBytes = MAX_LINE_BYTES }: Streams,
+  { input, output, signal, isolation, maxLineBytes = MAX_LINE_BYTES }: Streams,
 ): Promise<void> {
-  await using runs = new StreamedRuns(session);
+  await using runs = new StreamedRuns(session, isolation);
   const waiting = new Map<number, AbortController>();
 
   async function carryOut({ id, method, params }: z.infer<typeof Request>): Promise<object> {

@@ -1,9 +1,11 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import { z } from 'zod';
+import { expectOffered } from '../app/machine.js';
 import { chooseRanges, type OpenRun, openRun } from '../app/open-run.js';
 import type { Session } from '../app/session.js';
 import { InputError, OpenRunError } from '../domain/errors.js';
+import type { IsolationName } from '../domain/isolation.js';
 import { parseSettings } from '../input/parse-settings.js';
 
 export const MAX_OPEN_RUNS = 256;
@@ -45,12 +47,14 @@ const CALLS: Record<string, (run: OpenRun, params: Params, signal: AbortSignal) 
 /** The runs that one client has open. Disposing of them aborts them all. */
 export class StreamedRuns implements AsyncDisposable {
   readonly #session: Session;
+  readonly #isolation: IsolationName | undefined;
   readonly #runs = new Map<string, Entry>();
   /** Ranges that all started at once would miss their deadlines to be ready. */
   readonly #deploying = pLimit(2 * availableParallelism());
 
-  constructor(session: Session) {
+  constructor(session: Session, isolation?: IsolationName) {
     this.#session = session;
+    this.#isolation = isolation && session.workspace.isolationFor(isolation);
   }
 
   /** Undefined unless a run of that name is open. */
@@ -59,12 +63,12 @@ export class StreamedRuns implements AsyncDisposable {
   }
 
   async call(method: string, given: Params, signal: AbortSignal): Promise<object> {
-    if (method === 'ranges') return { ranges: chooseRanges(this.#session, given) };
+    if (method === 'ranges') return { ranges: chooseRanges(this.#session, this.#isolated(given)) };
     const methods = ['open', ...Object.keys(CALLS), 'close'];
     if (!methods.includes(method))
       throw new InputError(`there is no method "${method}". The methods are: ranges, ${methods.join(', ')}, cancel`);
     const { run: name, ...params } = parseSettings(Named, given, method);
-    if (method === 'open') return this.#open(name, params, signal);
+    if (method === 'open') return this.#open(name, this.#isolated(params), signal);
     const [call, entry] = [CALLS[method], this.#runs.get(name)];
     if (!call) return this.#close(name);
     if (!entry) throw new InputError(`no run named "${name}" is open`);
@@ -73,6 +77,11 @@ export class StreamedRuns implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await Promise.all([...this.#runs.keys()].map((name) => this.#close(name)));
+  }
+
+  #isolated(params: Params): Params {
+    expectOffered(params.isolation, this.#isolation);
+    return { ...params, isolation: this.#isolation ?? params.isolation };
   }
 
   async #open(name: string, params: Params, cancelled: AbortSignal): Promise<object> {

@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Atom } from '../domain/atom.js';
 import { type BoundCandidate, Candidate, Incompatibility } from '../domain/candidate.js';
-import { Certificate } from '../domain/certificate.js';
+import { Certificate, showsFlaw } from '../domain/certificate.js';
 import { Atomization, CompositionRecord } from '../domain/construction.js';
 import { InputError } from '../domain/errors.js';
 import { ExperimentPlan } from '../domain/experiment-plan.js';
@@ -153,18 +153,19 @@ export class Workspace {
    * The certificate that stands for each validated candidate. Each executor's latest ruling replaces its earlier
    * ones, an infrastructure failure replaces no ruling, and one executor's acceptance is enough. A damaged
    * certificate may be a rejection that replaced an acceptance, so its candidate has none, whatever else is stored.
-   * An executor's ruling under the other isolation stands only where it has none under this one. A pack may name
-   * any executor, so on its ranges all executors count as one: the maker's word never outlasts a ruling made here.
+   * An executor's ruling under the other isolation stands only where it has none under this one, and none has found
+   * a flaw in the range under this one. A pack may name any executor, so on its ranges all executors count as one: the
+   * maker's word never outlasts a ruling made here.
    */
   currentCertificates(onDamage = this.onDamage, isolation = this.isolationFor()): Map<string, Certificate> {
     const { sound, inDoubt } = certificatesIn(this.certificates, onDamage);
+    const isOwn = (one: Certificate): boolean => isolationOf(one) === isolation;
     const best = (
       all: Iterable<Certificate>,
       keyOf: (one: Certificate) => string,
       isPreferred: (one: Certificate) => boolean,
     ): Map<string, Certificate> => {
-      const rank = (one: Certificate): string =>
-        `${Number(isPreferred(one))} ${Number(isolationOf(one) === isolation)} ${one.createdAt}`;
+      const rank = (one: Certificate): string => `${Number(isPreferred(one))} ${Number(isOwn(one))} ${one.createdAt}`;
       return new Map([...all].sort((a, b) => (rank(a) < rank(b) ? -1 : 1)).map((one) => [keyOf(one), one]));
     };
     const latest = best(
@@ -172,8 +173,9 @@ export class Workspace {
       ({ candidate, executor, pack }) => JSON.stringify([candidate, pack ?? executor]),
       ({ rejection }) => rejection?.class !== 'infrastructure',
     );
+    const flawed = new Set([...latest.values()].flatMap((one) => (isOwn(one) && showsFlaw(one) ? one.candidate : [])));
     return best(
-      latest.values(),
+      [...latest.values()].filter((one) => isOwn(one) || !flawed.has(one.candidate)),
       ({ candidate }) => candidate,
       ({ rejection }) => !rejection,
     );

@@ -6,6 +6,7 @@ import { compose } from '../../app/compose.js';
 import { diagnose } from '../../app/diagnose.js';
 import { planEvaluation } from '../../app/evaluate.js';
 import { funnel, init, stages } from '../../app/inventory.js';
+import { chosenIsolation } from '../../app/machine.js';
 import { report } from '../../app/report.js';
 import { Session } from '../../app/session.js';
 import { printable } from '../../text/printable.js';
@@ -45,10 +46,12 @@ function nextSteps(folder: string, range: string, { isolation }: JobOptions): st
   ].join('\n');
 }
 
-export async function run({ surroundings }: Session, options: JobOptions): Promise<void> {
+export async function run(here: Session, given: JobOptions): Promise<void> {
+  // A workspace that requires VMs binds a demo that is started in it, though that works in another folder.
+  const options = { ...given, isolation: chosenIsolation(here, given.isolation) };
   // The demo writes to the current folder only when asked to.
   const folder = options.C === '.' ? await mkdtemp(join(tmpdir(), 'rangefactory-demo-')) : options.C;
-  const session = new Session(folder, surroundings);
+  const session = new Session(folder, here.surroundings);
   await init(session, {});
   const jobs = jobsGiven(options);
 

@@ -74,8 +74,8 @@ export async function mcp(
   settle(await run.result);
 }
 
-export async function drive(session: Session): Promise<void> {
+export async function drive(session: Session, { isolation }: DeployOptions): Promise<void> {
   const { serveRuns, orphaned } = await import('../../server/run-stream.js');
   const signal = AbortSignal.any([interruptible(), orphaned()]);
-  await serveRuns(session, { input: process.stdin, output: process.stdout, signal });
+  await serveRuns(session, { input: process.stdin, output: process.stdout, signal, isolation });
 }
