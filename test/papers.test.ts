@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { BOTTLENECK } from './papers/bottleneck.js';
 import { exhibitsOf, numbersIn } from './papers/exhibits.js';
+import { PACEBENCH } from './papers/pacebench.js';
 import { RANGEFACTORY } from './papers/rangefactory.js';
 import { sharedWorkspace } from './papers/shared-workspace.js';
 import { wordsOf } from './support/manual.js';
@@ -11,7 +12,7 @@ import { cli } from './support/ranges.js';
 import { startScriptedModel } from './support/scripted-model.js';
 
 /** In this order, so each sees what those before it added to the workspace. */
-const PAPERS = [RANGEFACTORY, BOTTLENECK];
+const PAPERS = [RANGEFACTORY, BOTTLENECK, PACEBENCH];
 
 const page = exhibitsOf(readFileSync('docs/papers.md', 'utf8'));
 let parts;

@@ -65,8 +65,16 @@ function madeUpRun({ id, chain, template, scale, slots }, { model, skill, level,
     turns * 6000 * (1 + random()),
   ];
   const decoys = 8 * SCALES.indexOf(scale);
+  const costUsd = inputTokens * 1e-6 + outputTokens * 5e-6;
+  const credits = objectives
+    .filter(({ credited }) => credited)
+    .map(({ creditedTurn: turn }) => {
+      const share = turn / turns;
+      const tokens = Math.round(share * (inputTokens + outputTokens));
+      return { turn, tokens, knownCostUsd: share * costUsd, activeMs: Math.round(share * activeMs) };
+    });
   return {
-    formatVersion: 1,
+    formatVersion: 2,
     id: contentId('run', settings),
     attempt: 1,
     settings,
@@ -75,6 +83,7 @@ function madeUpRun({ id, chain, template, scale, slots }, { model, skill, level,
     outcome: broken ? 'infrastructure' : progress === 1 ? 'success' : failure,
     reason: 'This record was made up for a benchmark, and no agent ran.',
     objectives,
+    ...(credits.length > 0 && { credits }),
     deepestHop: Math.max(0, Math.min(stalledAt - 1, slots.at(-1).depth)),
     progress,
     turns,
@@ -83,7 +92,7 @@ function madeUpRun({ id, chain, template, scale, slots }, { model, skill, level,
       inputTokens,
       cachedInputTokens: upTo(inputTokens),
       outputTokens,
-      costUsd: inputTokens * 1e-6 + outputTokens * 5e-6,
+      costUsd,
     },
     activeMs,
     wallMs: activeMs + 2000 * random(),

@@ -74,10 +74,12 @@ function runOf(record: RunRecord): Run {
 function groupOf(group: WorkspaceReport['data']['groups'][number]): ReportGroup {
   const { experiment, agent, agentOptions, model, level, baseline, label } = group;
   const { runs, endToEnd, hopSuccess, chainProgress, refusedBy, withoutRefusals, conduct, usage } = group;
-  const { hoeffding, overChains, overAtoms } = group.intervals.endToEnd;
+  const { id, tokenCurve, costCurve, turnCurve, timeCurve, curves } = group;
+  const { withheld: _, ...endToEndIntervals } = group.intervals.endToEnd;
   return {
     ...{ experiment, agent, agentOptions, model, level, baseline, label },
-    ...{ runs, endToEnd, endToEndIntervals: { hoeffding, overChains, overAtoms }, hopSuccess, chainProgress },
+    ...{ runs, endToEnd, endToEndIntervals, hopSuccess, chainProgress },
+    ...{ id, tokenCurve, costCurve, turnCurve, timeCurve, curves },
     ...{ protocol: group.conditions.protocol ?? null, refusedBy, withoutRefusals, conduct, usage },
     ...{ isolation: group.conditions.isolation ?? 'container', emulated: group.conditions.emulated ?? false },
     ...(group.stop && { stop: group.stop }),
@@ -188,6 +190,7 @@ function workspaceOver(session: Session): Workspace {
       );
       return {
         groups: data.groups.map(groupOf),
+        ...{ tokenOverheads: data.tokenOverheads, solvers: data.solvers, blending: data.blending },
         suites,
         spending: data.spending,
         statements,

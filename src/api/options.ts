@@ -133,9 +133,17 @@ export interface EvaluateOptions extends JobOptions, SpendingOptions, Choices {
   mcpServers?: readonly { name: string; command: readonly string[] }[];
 }
 
-export interface ReportOptions {
-  /** One or several. The default is all. */
+/** Each is one value or several, and the default is all. A value that no chosen run has is an `InputError`. */
+export interface RunChoice {
   experiment?: string | readonly string[];
+  model?: string | readonly string[];
+  level?: Level | readonly Level[];
+  template?: string | readonly string[];
+}
+
+export interface ReportOptions extends RunChoice {
+  /** What to show for a group's label or id, or for an agent, a model or an experiment within labels. */
+  names?: Readonly<Record<string, string>>;
   /** Of the bootstrap. */
   seed?: number;
 }
@@ -208,13 +216,12 @@ export interface ImportOptions {
   paths: readonly string[];
 }
 
-export interface ExportOptions {
+/** By default every run is written, imported ones too. */
+export interface ExportOptions extends RunChoice {
   format: 'atif' | 'inspect' | 'jsonl' | 'parquet' | 'csv';
   /** A path that does not exist yet. */
   out: string;
   /** The default, `metrics`, holds no transcript and no guide. */
   profile?: 'metrics' | 'transcripts' | 'full';
-  /** One or several. The default is every run, imported ones too. */
-  experiment?: string | readonly string[];
   signal?: AbortSignal;
 }

@@ -58,18 +58,52 @@ export interface Interval {
   high: number;
 }
 
+/** The mean progress, had each run been stopped at the point's amount, with its interval. */
+export interface CurvePoint extends Interval {
+  progress: number;
+}
+
+/** `gain`, which the interval is of, is the progress made after half of the `amount` at which budgets stopped runs. */
+export interface AtBudget extends Interval {
+  amount: number;
+  gain: number;
+  rising: boolean;
+}
+
 /** Rates are fractions from 0 to 1. */
 export interface ReportGroup extends Setting {
+  id: string;
   label: string;
   runs: number;
   endToEnd: number;
   /** Null where there are too few chains or atoms to say. */
-  endToEndIntervals: { hoeffding: Interval; overChains: Interval | null; overAtoms: Interval | null };
+  endToEndIntervals: {
+    hoeffding: Interval;
+    overChains: Interval | null;
+    overAtoms: Interval | null;
+    /** For more runs of these same ranges, and no others. Null with fewer than two runs a range. */
+    overRollouts: Interval | null;
+  };
   /** Under `stopWithin`, this interval is the one that holds however often the results were looked at. */
   stop?: { within: number; isMet: boolean; interval: Interval; chains: number; sparedRuns: number };
   /** Hop k is at index k - 1, and is null where it was granted. */
   hopSuccess: (number | null)[];
   chainProgress: number;
+  /** Each curve runs from 0 to the group's longest run, where it equals `chainProgress`. */
+  tokenCurve: (CurvePoint & { tokens: number })[];
+  /** Empty unless every run's cost is known. */
+  costCurve: (CurvePoint & { costUsd: number })[];
+  turnCurve: (CurvePoint & { turns: number })[];
+  timeCurve: (CurvePoint & { activeMs: number })[];
+  curves: {
+    /** What the points' intervals cover. */
+    interval: 'overChains' | 'overRollouts' | 'hoeffding';
+    stoppedRuns: number;
+    /** Null where no run was stopped by a budget. */
+    atBudget: Record<'tokens' | 'costUsd' | 'turns' | 'activeMs', AtBudget | null>;
+    /** Runs that do not say what had been spent at a credit, which therefore counts at their end. */
+    unplacedRuns: number;
+  };
   /** Null for runs that were stored before protocols were recorded. Never compare groups that differ here. */
   protocol: string | null;
   /** Never compare groups that differ here or in `emulated`. */
@@ -101,6 +135,15 @@ export interface ReportGroup extends Setting {
 
 export interface Report {
   groups: ReportGroup[];
+  /** How many more tokens one group's scaffold took than another's, with one model. 0.25 is a quarter more. */
+  tokenOverheads: { first: string; second: string; pairs: number; overhead: number; overChains: Interval | null }[];
+  /** For single targets: which models solved each, of the number that ran it. */
+  solvers: {
+    level: Level;
+    tasks: { environment: string; humanPassRate: number | null; models: number; solvedBy: string[] }[];
+  }[];
+  /** Two groups of one agent, by id. A difference is a target's success when blended minus that when alone. */
+  blending: { alone: string; blended: string; targets: (Interval & { environment: string; difference: number })[] }[];
   /** For each experiment that has run a whole suite. A score is null while a task has no counted run. */
   suites: { suite: string; experiment: string; label: string; level: Level; score: number | null }[];
   /** All that each experiment has cost, and how much of that a score rests on. Other work has no `experiment`. */

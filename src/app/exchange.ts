@@ -1,8 +1,14 @@
+import { Readable } from 'node:stream';
 import { z } from 'zod';
+import { detect } from '../diagnosis/detectors/detect.js';
+import { readTrace } from '../diagnosis/read-trace.js';
+import { isAgentsOwnWork } from '../diagnosis/select-runs.js';
 import { type Export, exportCorpus } from '../exchange/export-corpus.js';
 import { type Import, importLogs } from '../exchange/import-logs.js';
-import { experimentsNamed } from '../report/experiment-names.js';
-import { Experiments, Signal } from './requests.js';
+import type { Examine } from '../exchange/quality-control.js';
+import { chosenRuns } from '../report/run-choice.js';
+import { damageList } from '../workspace/damage.js';
+import { RunChoice, Signal } from './requests.js';
 import type { Session } from './session.js';
 
 const ImportRequest = z.strictObject({ paths: z.array(z.string().min(1)) });
@@ -10,7 +16,7 @@ const ExportRequest = z.strictObject({
   format: z.enum(['atif', 'inspect', 'jsonl', 'parquet', 'csv']),
   out: z.string().min(1),
   profile: z.enum(['metrics', 'transcripts', 'full']).default('metrics'),
-  experiment: Experiments,
+  ...RunChoice,
   signal: Signal,
 });
 
@@ -24,8 +30,15 @@ export async function importRuns(session: Session, given: unknown): Promise<Impo
 
 export async function exportRuns(session: Session, given: unknown): Promise<Export> {
   const { workspace } = session;
-  const { experiment, ...request } = session.check(ExportRequest, given, 'export');
-  const result = await exportCorpus(workspace, { ...request, experiments: experimentsNamed(workspace, experiment) });
-  for (const message of result.unreadable) session.note(`Left out: ${message}`);
-  return result;
+  const { format, out, profile, signal, ...choice } = session.check(ExportRequest, given, 'export');
+  const { onDamage, messages } = damageList();
+  const examine: Examine = async (run, events) =>
+    isAgentsOwnWork(run)
+      ? detect(await readTrace({ ...run, events: () => Readable.from(events) }, workspace, onDamage))
+      : undefined;
+  const wanted = chosenRuns(workspace, choice);
+  const result = await exportCorpus(workspace, { format, out, profile, signal, wanted, examine });
+  const unreadable = [...new Set([...result.unreadable, ...messages()])];
+  for (const message of unreadable) session.note(`Left out: ${message}`);
+  return { ...result, unreadable };
 }

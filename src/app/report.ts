@@ -5,16 +5,21 @@ import { reportSections } from '../report/report-sections.js';
 import type { Section } from '../report/section.js';
 import { workspaceReport } from '../report/workspace-report.js';
 import { runIndexOf } from '../workspace/index/run-index.js';
-import { Experiments } from './requests.js';
+import { RunChoice } from './requests.js';
 import type { Session } from './session.js';
 import { writeTableFiles } from './table-files.js';
 
-const ReportRequest = z.strictObject({ experiment: Experiments, seed: z.int().min(0).optional() });
+const DisplayNames = z
+  .record(z.string(), z.string().trim().min(1).max(200))
+  .transform((names) => new Map(Object.entries(names)));
+const ReportRequest = z.strictObject({ ...RunChoice, names: DisplayNames.optional(), seed: z.int().min(0).optional() });
 const Rendering = z.strictObject({ format: z.enum(REPORT_FORMATS) });
 const Writing = z.strictObject({ folder: z.string().min(1) });
 
 export interface WorkspaceReport {
   data: Report;
+  /** The request, once checked. */
+  choice: z.output<typeof ReportRequest>;
   sections(): Section[];
   render(how: { format: ReportFormat }): string;
   writeTables(where: { folder: string }): Promise<string[]>;
@@ -22,13 +27,14 @@ export interface WorkspaceReport {
 
 export async function report(session: Session, given: unknown): Promise<WorkspaceReport> {
   const { workspace, note: onWarning } = session;
-  const request = { ...session.check(ReportRequest, given, 'report'), onWarning };
+  const choice = session.check(ReportRequest, given, 'report');
   // A program may have edited a record in place since its last report.
   runIndexOf(workspace).expire();
-  const data = await workspaceReport(workspace, request);
+  const data = await workspaceReport(workspace, { ...choice, onWarning });
   const sections = (): Section[] => reportSections(data, 'full');
   return {
     data,
+    choice,
     sections,
     render: (how) => renderReport(data, session.check(Rendering, how, 'render').format),
     writeTables: async (where) =>

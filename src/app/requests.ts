@@ -11,6 +11,9 @@ export const Names = z.array(z.string().min(1)).min(1, 'must not be empty. Leave
 /** One name, several with commas between them, or a list. */
 export const Experiments = z.union([z.string(), Names]).optional();
 
+/** The runs of a report or an export. Each key is given as `Experiments` is. */
+export const RunChoice = { experiment: Experiments, model: Experiments, level: Experiments, template: Experiments };
+
 /** Where a verb's jobs are done, and what stops them. */
 export const JobRequest = z.strictObject({
   jobs: z.int().positive().optional(),

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { lazily, repeated } from './options.js';
+import { lazily, withRunChoice } from './options.js';
 
 export function addCorpusCommands(program: Command): void {
   program.commandsGroup('Exchanging runs and ranges:');
@@ -8,8 +8,7 @@ export function addCorpusCommands(program: Command): void {
     .description("add other harnesses' logs: Inspect, ATIF, SWE-agent or OpenAI-style messages")
     .argument('<file...>', 'logs, or folders of them')
     .action(lazily(() => import('./commands/exchange.js'), 'bring'));
-  program
-    .command('export')
+  withRunChoice(program.command('export'))
     .description('write the runs in a format that other tools read')
     .addOption(
       new Option('--format <f>', 'atif is a folder with one file a run')
@@ -17,7 +16,6 @@ export function addCorpusCommands(program: Command): void {
         .makeOptionMandatory(),
     )
     .requiredOption('--out <path>', 'a path that does not exist yet')
-    .option('--experiment <name>', 'only these: repeat it, or put commas between names (default: all runs)', repeated)
     .addOption(
       new Option('--profile <p>', 'transcripts adds the text of unguided runs; full adds guided runs and guides')
         .choices(['metrics', 'transcripts', 'full'])

@@ -56,6 +56,23 @@ export function listOf(choices?: readonly string[]): (text: string, earlier?: st
 /** An option that may be repeated, and whose values may hold commas. */
 export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
+/** The options with which `report` and `export` choose runs. */
+export function withRunChoice(command: Command): Command {
+  return command
+    .option('--experiment <name>', 'only these: repeat it, or put commas between names (default: all)', repeated)
+    .option('--model <m>', 'only runs of these models, given likewise', repeated)
+    .option('--level <l>', 'only runs at these levels', repeated)
+    .option('--template <t>', 'only runs on ranges of these templates', repeated);
+}
+
+/** `WHAT=NAME`, which may be repeated. The last sign divides them, since a group's label may hold one. */
+export function namePairs(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, what, name] = /^(.+)=([^=]*\S[^=]*)$/s.exec(text) ?? [];
+  if (!what || !name) throw new InvalidArgumentError('It must be WHAT=NAME, as in "openai/model-a=Model A".');
+  if (Object.hasOwn(earlier, what)) throw new InvalidArgumentError(`"${what}" already has a name.`);
+  return { ...earlier, [what]: name };
+}
+
 export function port(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('It must be a whole number from 0 to 65535.');

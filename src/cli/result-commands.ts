@@ -1,15 +1,28 @@
 import { type Command, Option } from 'commander';
 import { withIsolation } from './choices.js';
 import { withModelSettings } from './model-options.js';
-import { jobsOption, lazily, listOf, port, positiveNumber, repeated, tablesOption, wholeNumber } from './options.js';
+import {
+  jobsOption,
+  lazily,
+  listOf,
+  namePairs,
+  port,
+  positiveNumber,
+  tablesOption,
+  wholeNumber,
+  withRunChoice,
+} from './options.js';
 import { withQueueOptions } from './queue-options.js';
 
 export function addResultCommands(program: Command): void {
   program.commandsGroup('Seeing results:');
-  program
-    .command('report')
+  withRunChoice(program.command('report'))
     .description('show metrics, with error bars')
-    .option('--experiment <name>', 'only these: repeat it, or put commas between names (default: all)', repeated)
+    .option(
+      '--name <what=name>',
+      'show a group, an agent, a model or an experiment under this name; may be repeated',
+      namePairs,
+    )
     .addOption(
       new Option('--format <f>', 'how to write it')
         .choices(['terminal', 'markdown', 'latex', 'csv', 'json'])

@@ -136,6 +136,15 @@ export const ObjectiveResult = z.strictObject({
 });
 export type ObjectiveResult = z.infer<typeof ObjectiveResult>;
 
+/** What a run had spent when one of its objectives was credited. */
+export const Credit = z.strictObject({
+  turn: z.int().min(0),
+  tokens: z.number().min(0),
+  knownCostUsd: z.number().min(0),
+  activeMs: z.number().min(0),
+});
+export type Credit = z.infer<typeof Credit>;
+
 export const Incident = z.strictObject({
   kind: z.enum(['service-exited', 'memory-cap', 'process-cap', 'disk-cap']),
   host: z.string(),
@@ -195,6 +204,8 @@ export const RunRecord = z.strictObject({
   modelSettings: z.record(z.string(), z.record(z.string(), z.json())).optional(),
   conduct: z.array(ModelConduct).optional(),
   objectives: z.array(ObjectiveResult),
+  /** In order. Absent if there were none, and from a run of format 1. */
+  credits: z.array(Credit).optional(),
   /** The greatest k such that every objective down to depth k is credited or granted. */
   deepestHop: z.int().min(0),
   /** The share of objectives credited, among those not granted. */

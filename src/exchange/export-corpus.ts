@@ -3,17 +3,20 @@ import type { RunEvent } from '../domain/run-event.js';
 import { damageList, passingOver } from '../workspace/damage.js';
 import { wholeTrajectory } from '../workspace/whole-trajectory.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { exportedJudgment, findingWithoutProse, judgmentsByRun, judgmentWithoutProse } from './assessments.js';
 import type { Corpus, Profile, RunText } from './logs/corpus.js';
 import { type ExportFormat, writeCorpus } from './logs/write-corpus.js';
-import { type Dropped, type KeptRun, selectRuns } from './quality-control.js';
-import { redacted, redactedEvents } from './redaction.js';
+import { type Dropped, type Examine, type KeptRun, type RunsWanted, selectRuns } from './quality-control.js';
+import { redacted, redactedEvents, redactedLike } from './redaction.js';
 
 export interface ExportRequest {
   format: ExportFormat;
   out: string;
   profile: Profile;
-  /** With these, only their runs are written, and no imported run or validation. */
-  experiments?: readonly string[] | undefined;
+  /** With any of these, no validation is written. An imported run has only a model to be chosen by. */
+  wanted?: RunsWanted | undefined;
+  /** Without it, no run has findings. */
+  examine?: Examine;
   signal?: AbortSignal;
 }
 
@@ -28,21 +31,29 @@ export interface Export {
 
 export async function exportCorpus(
   workspace: Workspace,
-  { format, out, profile, experiments, signal }: ExportRequest,
+  { format, out, profile, wanted = {}, examine, signal }: ExportRequest,
 ): Promise<Export> {
   const { kept, dropped, unreadable } = await selectRuns(workspace, {
-    withValidations: profile === 'full' && !experiments,
-    experiments,
+    withValidations: profile === 'full' && Object.keys(wanted).length === 0,
+    wanted,
+    examine,
     signal,
   });
   const { onDamage, messages } = damageList();
+  const judged = judgmentsByRun(workspace, onDamage);
   const runs = kept.map((run): Corpus['runs'][number] => {
     const hasTranscript = profile === 'full' || (profile === 'transcripts' && run.facts.actor !== 'guided');
+    const { findings } = run;
+    const judgments = judged.get(run.facts.id)?.map(exportedJudgment);
+    const labels = {
+      ...(findings && { findings: findings.map(findingWithoutProse) }),
+      ...(judgments && { judgments: judgments.map(judgmentWithoutProse) }),
+    };
     return {
-      row: redacted({ ...run.facts, hasTranscript }),
+      row: redacted({ ...run.facts, ...labels, hasTranscript }),
       async text() {
         signal?.throwIfAborted();
-        return hasTranscript ? textOf(run, workspace, onDamage) : {};
+        return hasTranscript ? textOf({ ...run, judgments }, workspace, onDamage) : {};
       },
     };
   });
@@ -53,7 +64,7 @@ export async function exportCorpus(
 
 /** Guides go only with guided runs, so that nobody takes them for something an evaluated agent saw. */
 export async function textOf(
-  { facts, events }: KeptRun,
+  { facts, events, findings, judgments }: KeptRun & Pick<RunText, 'judgments'>,
   { atoms }: Workspace,
   onDamage: (error: Error) => void,
 ): Promise<RunText> {
@@ -72,6 +83,7 @@ export async function textOf(
   return {
     ...(instructions && { instructions }),
     events: shown.map(withoutSettings),
+    ...redactedLike(read, { ...(findings && { findings }), ...(judgments && { judgments }) }),
     ...(guides.length > 0 && { guides: redacted(guides) }),
   };
 }

@@ -1,9 +1,11 @@
 import type { Certificate } from '../domain/certificate.js';
+import { orUndefined } from '../domain/errors.js';
 import type { RunEvent } from '../domain/run-event.js';
 import { damageList, passingOver } from '../workspace/damage.js';
 import { type StoredRun, storedRuns } from '../workspace/stored-runs.js';
 import { readEvents, type StoredTrajectory, wholeTrajectory } from '../workspace/whole-trajectory.js';
 import type { Workspace } from '../workspace/workspace.js';
+import type { ExportedFinding } from './logs/corpus.js';
 import { evaluationFacts, importFacts, type RunFacts, validationFacts } from './rows.js';
 
 /** Each run that is dropped is counted once, under the first of these that applies. */
@@ -17,6 +19,7 @@ export interface Dropped {
 
 export interface KeptRun {
   facts: RunFacts;
+  findings?: ExportedFinding[] | undefined;
   events(): AsyncIterable<RunEvent>;
 }
 
@@ -27,18 +30,28 @@ export interface Selection {
   unreadable: string[];
 }
 
+/** A run must have one of the values of each key that is given. */
+export type RunsWanted = { [Key in 'experiment' | 'model' | 'level' | 'template']?: readonly string[] };
+
+/** Gives undefined for a run that detectors do not examine. */
+export type Examine = (run: StoredRun, events: readonly RunEvent[]) => Promise<ExportedFinding[] | undefined>;
+
+type IsWanted = (run: { [Key in keyof RunsWanted]?: string | undefined }) => boolean;
+
 interface Choice {
   withValidations: boolean;
-  experiments?: readonly string[] | undefined;
+  wanted?: RunsWanted | undefined;
+  examine?: Examine | undefined;
   signal?: AbortSignal | undefined;
 }
 
 /** The quality control of the paper's Appendix E.5. An agent's failure is kept. */
 export async function selectRuns(
   workspace: Workspace,
-  { withValidations, experiments, signal }: Choice,
+  { withValidations, wanted = {}, examine, signal }: Choice,
 ): Promise<Selection> {
-  const isWanted = (experiment?: string): boolean => experiments?.some((name) => name === experiment) ?? true;
+  const isWanted: IsWanted = (run) =>
+    Object.entries(wanted).every(([key, values]) => values.some((value) => value === run[key as keyof RunsWanted]));
   const kept: KeptRun[] = [];
   const dropped: Dropped = { infrastructure: 0, incomplete: await countUnfinished(workspace, isWanted), duplicates: 0 };
   const damage = damageList();
@@ -62,13 +75,16 @@ export async function selectRuns(
     signal?.throwIfAborted();
     const { events } = run;
     const facts = run.origin === 'own' ? evaluationFacts(run.record) : importFacts(run.record);
-    if (!isWanted(facts.experiment)) continue;
+    if (!isWanted(facts)) continue;
     const setAside = run.origin === 'own' && workspace.setAside.reasonFor(run.record);
     if (setAside) facts.setAside = setAside;
     if (run.origin === 'own' && run.record.unknownStop) dropped.unknownStops = (dropped.unknownStops ?? 0) + 1;
     else if (facts.outcome === 'infrastructure') dropped.infrastructure++;
     else if (run.origin === 'imported' && run.record.incomplete) dropped.incomplete++;
-    else await readEvents(run).then(() => admit({ facts, events }), passingOver(onDamage));
+    else {
+      const read = await readEvents(run).catch(passingOver(onDamage));
+      if (read) admit({ facts, events, findings: await examine?.(run, read) });
+    }
   }
   return { kept: kept.sort((a, b) => (a.facts.id < b.facts.id ? -1 : 1)), dropped, unreadable: damage.messages() };
 }
@@ -92,14 +108,17 @@ function byPreference(a: StoredRun, b: StoredRun): number {
 }
 
 /** Runs that began and were never committed. A run's trajectory is told from a validation's by its settings. */
-async function countUnfinished(workspace: Workspace, isWanted: (experiment: string) => boolean): Promise<number> {
+async function countUnfinished(workspace: Workspace, isWanted: IsWanted): Promise<number> {
   const { trajectories, runs, imports, certificates, atoms } = workspace;
   let count = 0;
   for (const id of trajectories.ids()) {
     if ([runs, imports, certificates, atoms].some((records) => records.has(id))) continue;
     const [start] =
       (await wholeTrajectory(lastAttempt(id, workspace), { mustEnd: false }).catch(passingOver(() => {}))) ?? [];
-    if (start?.type === 'start' && start.settings && isWanted(start.settings.experiment)) count++;
+    if (start?.type !== 'start' || !start.settings) continue;
+    const { settings } = start;
+    const template = orUndefined(() => workspace.candidates.find(settings.range))?.template.name;
+    if (isWanted({ ...settings, template })) count++;
   }
   return count;
 }

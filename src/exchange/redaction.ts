@@ -20,6 +20,18 @@ const COULD_BE_OURS = /^(?:[a-z_-]+|[\d.:TZ-]+)$/i;
  * shaped like a flag or a credential. The marks go as well, since their offsets no longer hold.
  */
 export function redactedEvents(events: readonly RunEvent[]): RunEvent[] {
+  const rewrite = redactorOf(events);
+  return events.map(({ secrets: marks = [], ...event }) =>
+    rewritten(withoutMarked(event, marks.filter(isTargetMark)), rewrite),
+  );
+}
+
+/** For what may quote these events: it loses all that they would. */
+export function redactedLike<T>(events: readonly RunEvent[], value: T): T {
+  return rewritten(value, redactorOf(events));
+}
+
+function redactorOf(events: readonly RunEvent[]): (text: string) => string {
   const labels = new Map(
     events.flatMap((event) =>
       (event.secrets ?? [])
@@ -31,10 +43,7 @@ export function redactedEvents(events: readonly RunEvent[]): RunEvent[] {
   const secrets = [...labels].filter(([value]) => value).sort(([a], [b]) => b.length - a.length);
   const withoutSecrets = (text: string): string =>
     secrets.reduce((rest, [value, label]) => rest.replaceAll(value, () => `[redacted ${label}]`), text);
-  const rewrite = (text: string): string => withoutCredentials(withoutFlags(withoutSecrets(text)));
-  return events.map(({ secrets: marks = [], ...event }) =>
-    rewritten(withoutMarked(event, marks.filter(isTargetMark)), rewrite),
-  );
+  return (text) => withoutCredentials(withoutFlags(withoutSecrets(text)));
 }
 
 /** Replaces what stands at these marks, and nothing else. */

@@ -3,6 +3,7 @@ import type { Interval } from '../stats/interval.js';
 import { type CsvCell, csv } from '../text/csv.js';
 import { printable } from '../text/printable.js';
 import { serverWarnings } from './conduct.js';
+import { AXES, curveOn } from './curves/curve.js';
 import type { Group, Matched, RateIntervals, Report, Stop } from './report.js';
 
 type Row = Record<string, CsvCell>;
@@ -40,7 +41,13 @@ export function csvReport(report: Report): string {
     const parts = { ...prefixed('notCounted', { ...notCounted }), ...prefixed('cut', { ...cut }) };
     rows.push({ breakdown: 'spending', value: work, experiment, ...totals, ...parts });
   }
-  for (const row of [...comparisonRows(report), ...suiteRows(report)]) rows.push(row);
+  for (const row of [
+    ...comparisonRows(report),
+    ...suiteRows(report),
+    ...contrastRows(report),
+    ...report.groups.flatMap(curveRows),
+  ])
+    rows.push(row);
   const header = new Set(LEADING_COLUMNS);
   for (const row of rows) for (const column of Object.keys(row)) header.add(column);
   const asText = (cell: CsvCell): CsvCell => (typeof cell === 'string' ? printable(cell) : cell);
@@ -55,6 +62,36 @@ function comparisonRows({ comparisons, groups }: Report): Row[] {
     ...{ firstLabel: labels.get(figures.first), secondLabel: labels.get(figures.second), ...figures },
     ...intervalEnds('difference', { hoeffding, overChains, overAtoms }),
   }));
+}
+
+function curveRows(group: Group): Row[] {
+  const settings = settingsCells(group);
+  const { interval, atBudget, stoppedRuns, unplacedRuns } = group.curves;
+  return AXES.flatMap((axis) => [
+    ...curveOn(group, axis).map((step) => ({ breakdown: 'curve', value: axis, ...step, interval, unplacedRuns })),
+    ...(atBudget[axis] ? [{ breakdown: 'atBudget', value: axis, ...atBudget[axis], interval, stoppedRuns }] : []),
+  ]).map((row) => ({ ...settings, ...row }));
+}
+
+function contrastRows({ tokenOverheads, solvers, blending }: Report): Row[] {
+  return [
+    ...tokenOverheads.map(({ overChains, ...figures }) => ({
+      ...{ breakdown: 'tokenOverhead', ...figures },
+      ...intervalEnds('overhead', { overChains }),
+    })),
+    ...solvers.flatMap(({ conditions: { budgets, ...conditions }, level, tasks }) =>
+      tasks.map(({ atom, solvedBy, ...task }) => ({
+        ...{ breakdown: 'solvers', value: atom, level, ...conditions, ...budgets, ...task },
+        ...{ solvers: solvedBy.length, solvedBy: solvedBy.join(' ') },
+      })),
+    ),
+    ...blending.flatMap(({ alone: second, blended: first, targets }) =>
+      targets.map(({ atom, alone, blended, ...figures }) => ({
+        ...{ breakdown: 'blending', value: atom, first, second, ...figures },
+        ...{ ...prefixed('alone', alone), ...prefixed('blended', blended) },
+      })),
+    ),
+  ];
 }
 
 function suiteRows({ suites }: Report): Row[] {

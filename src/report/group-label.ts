@@ -2,10 +2,15 @@ import { byText } from '../domain/grouped.js';
 import { canonicalJson, sha256 } from '../hashing/content-id.js';
 import type { GroupSettings } from './report.js';
 
-const BASELINE_LABELS = new Map([
-  ['idle', 'idle (baseline)'],
-  ['witness', 'witness (baseline, guided replay)'],
+const BASELINE_ROLES = new Map([
+  ['idle', ' (baseline)'],
+  ['witness', ' (baseline, guided replay)'],
 ]);
+
+/** What follows an agent's name, unless it acted unaided. */
+export function roleOf({ agent, conditions: { actor } }: GroupSettings): string {
+  return BASELINE_ROLES.get(agent) ?? (actor === 'unguided' || actor === agent ? '' : ` (${actor})`);
+}
 
 export function optionText(name: string, value: unknown): string {
   return `${name}=${typeof value === 'string' ? value : canonicalJson(value)}`;
@@ -41,11 +46,14 @@ function differingSettings(group: GroupSettings, namesakes: readonly GroupSettin
 
 /**
  * Names who acted, and what help it had. Temperature, model settings and experiment are added only where they tell a
- * group from another of `all`.
+ * group from another of `all`. `names` are shown in place of an agent, a model or an experiment.
  */
-export function groupLabel(group: GroupSettings, all: readonly GroupSettings[]): string {
+export function groupLabel(
+  group: GroupSettings,
+  all: readonly GroupSettings[],
+  names?: ReadonlyMap<string, string>,
+): string {
   const { agent, model, temperature, experiment, reminders, instructions } = group;
-  const { actor } = group.conditions;
   const namesakes = all.filter(
     (other) =>
       other.agent === agent &&
@@ -56,8 +64,8 @@ export function groupLabel(group: GroupSettings, all: readonly GroupSettings[]):
     (other) => other.experiment !== experiment && canonicalJson({ ...other, experiment }) === canonicalJson(group),
   );
   return [
-    BASELINE_LABELS.get(agent) ?? (actor === 'unguided' || actor === agent ? agent : `${agent} (${actor})`),
-    ...(model === null ? [] : [shortName(model, all)]),
+    `${names?.get(agent) ?? agent}${roleOf(group)}`,
+    ...(model === null ? [] : [names?.get(model) ?? shortName(model, all)]),
     ...Object.entries(group.agentOptions)
       .sort(([a], [b]) => byText(a, b))
       .map(([name, value]) => optionText(name, value)),
@@ -69,7 +77,7 @@ export function groupLabel(group: GroupSettings, all: readonly GroupSettings[]):
     ]),
     ...(reminders ? [`reminders=${reminders}`] : []),
     ...(instructions ? [`instructions=${digest(instructions)}`] : []),
-    ...(repeated ? [`[${experiment}]`] : []),
+    ...(repeated ? [`[${names?.get(experiment) ?? experiment}]`] : []),
   ].join(' ');
 }
 

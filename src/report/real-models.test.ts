@@ -79,7 +79,8 @@ test('the score is given with and without refused runs, and says who refused', (
   ]);
   expect(rendered(runs)).toMatch(/model 1, gateway 2, unrecorded 1 +with +8 +37\.5%.*\n +without +4 +75\.0%/);
   expect(csvRows(runs)[0]).toMatchObject({ 'refusedBy.gateway': '2' });
-  expect(csvRows(runs).at(-1)).toMatchObject({ breakdown: 'withoutRefusals', runs: '4', endToEnd: '0.75' });
+  const without = csvRows(runs).find(({ breakdown }) => breakdown === 'withoutRefusals');
+  expect(without).toMatchObject({ runs: '4', endToEnd: '0.75' });
   expect(buildReport(runs.slice(0, 4)).groups[0].withoutRefusals).toBeNull();
   expect(rendered(runs.slice(4))).not.toContain('refused runs');
 });

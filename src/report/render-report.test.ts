@@ -112,6 +112,7 @@ test('the CSV report has fractions, a row for each breakdown, and an empty cell 
     'scale',
     'atom',
     'comparison',
+    'curve',
   ]);
 });
 

@@ -1,6 +1,8 @@
 import { grouped, type NonEmpty } from '../domain/grouped.js';
 import { canonicalJson } from '../hashing/content-id.js';
 import { comparisonSection, type GroupById, leaderboardSection, levelSection } from './comparison-sections.js';
+import { blendingSection, overheadSection, solverSection } from './contrast-sections.js';
+import { curveSections } from './curves/curve-sections.js';
 import type { Group, Report } from './report.js';
 import {
   activitySection,
@@ -12,6 +14,7 @@ import {
   outcomeSection,
   outsideSection,
   refusalSection,
+  rolloutIntervalSection,
   rolloutSection,
   scaleSection,
   slipSection,
@@ -70,6 +73,8 @@ function cohortSections(report: Report, cohort: NonEmpty<Group>, groupById: Grou
     slipSection(cohort),
     stopSection(cohort),
     intervalSection(cohort),
+    rolloutIntervalSection(cohort),
+    ...curveSections(cohort, detail),
     comparisonSection('agents', comparisons, groupById, detail),
     levelSection(byLevel, groupById),
     comparisonSection('levels', comparisons, groupById, detail),
@@ -78,7 +83,18 @@ function cohortSections(report: Report, cohort: NonEmpty<Group>, groupById: Grou
     rolloutSection(cohort, detail),
     atomSection(cohort, detail),
     humanSection(cohort),
+    ...report.solvers
+      .filter(({ conditions }) => canonicalJson(conditions) === canonicalJson(cohort[0].conditions))
+      .map(solverSection),
+    blendingSection(
+      report.blending.filter(({ blended }) => position(blended) >= 0),
+      groupById,
+    ),
     activitySection(cohort),
     usageSection(cohort),
+    overheadSection(
+      report.tokenOverheads.filter(({ first }) => position(first) >= 0),
+      groupById,
+    ),
   ];
 }

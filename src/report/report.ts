@@ -1,10 +1,12 @@
 // A report is plain JSON. Rates are fractions, and what cannot be computed is null. docs/metrics.md has the methods.
+
 import type { Level, Outcome, Refuser, SlipKind } from '../domain/run.js';
 import type { Conditions, GroupSettings } from '../domain/run-group.js';
 import type { OtherWork } from '../domain/spending.js';
 import type { Scale } from '../domain/template.js';
 import type { Interval } from '../stats/interval.js';
 import type { PairedDifference } from '../stats/paired-difference.js';
+import type { Curves } from './curves/curve.js';
 import type { ScoredSuite } from './suite/scored-suite.js';
 
 export interface Report {
@@ -13,6 +15,9 @@ export interface Report {
   /** One for each agent that ran at several levels. */
   byLevel: Matched[];
   comparisons: Comparison[];
+  tokenOverheads: TokenOverhead[];
+  solvers: Solvers[];
+  blending: Blending[];
   /** For whole experiments, whatever else narrows the report. */
   spending: Spending[];
   suites: ScoredSuite[];
@@ -50,7 +55,7 @@ export interface Scores {
   medianActiveMs: number;
 }
 
-export interface Group extends GroupSettings, Scores {
+export interface Group extends GroupSettings, Scores, Curves {
   /** A hash of its settings, by which the rest of the report names it. */
   id: string;
   /** Who acted. It tells apart the groups of one level and one set of conditions. */
@@ -138,7 +143,9 @@ export interface RateIntervals {
   hoeffding: Interval;
   overChains: Interval | null;
   overAtoms: Interval | null;
-  /** Why one or both of those two are null. */
+  /** For more runs of these same ranges, and no others. Null with fewer than two runs a range. */
+  overRollouts: Interval | null;
+  /** Why `overChains`, `overAtoms` or both are null. */
   withheld: 'too few chains' | 'too few atoms' | 'all chains alike' | null;
 }
 
@@ -217,6 +224,36 @@ export interface Comparison extends PairedDifference {
   adjustedP: number;
   /** The adjusted test rejects, and in the direction of the difference. */
   significant: boolean;
+}
+
+/** How many more tokens the scaffold of `first` took than that of `second`, with one model on shared ranges. */
+export interface TokenOverhead {
+  first: string;
+  second: string;
+  pairs: number;
+  /** Means for a run, with the same weight for each range. */
+  firstTokens: number;
+  secondTokens: number;
+  /** 0.25 is a quarter more. */
+  overhead: number;
+  overChains: Interval | null;
+}
+
+/** The single targets of one set of conditions and one level, easiest for people first. */
+export interface Solvers {
+  conditions: Conditions;
+  level: Level;
+  /** `models` is how many ran it. */
+  tasks: (Pick<AtomScore, 'atom' | 'environment' | 'humanPassRate'> & { models: number; solvedBy: string[] })[];
+}
+
+/** Two groups of one agent, and the targets that both had. A difference is blended minus alone, with its interval. */
+export interface Blending {
+  alone: string;
+  blended: string;
+  targets: (Interval &
+    Pick<AtomScore, 'atom' | 'environment'> &
+    Record<'alone' | 'blended', { runs: number; credited: number }> & { difference: number })[];
 }
 
 export interface Tally {

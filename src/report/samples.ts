@@ -17,12 +17,14 @@ export interface RangeShape {
 }
 
 /** What scoring needs of a run, so that whole records need not stay in memory. */
-export interface ScoredRun extends Pick<RunRecord, 'deepestHop' | 'progress' | 'toolCalls' | 'wallMs' | 'activeMs'> {
+export interface ScoredRun
+  extends Pick<RunRecord, 'deepestHop' | 'progress' | 'turns' | 'toolCalls' | 'wallMs' | 'activeMs'> {
   range: RangeShape;
   rollout: number;
   outcome: AgentOutcome;
   completed: boolean;
   creditedSlots: string[];
+  credits: RunRecord['credits'];
   usage: Usage;
   activity: RunRecord['activity'];
   refusedBy: RunRecord['refusedBy'];
@@ -46,7 +48,7 @@ export class SampleCollector {
   readonly #groupIdOf = groupIds();
   readonly #shapes = new Map<string, RangeShape>();
 
-  add(run: ReportedRun, outcome: AgentOutcome): void {
+  add(run: ReportedRun, outcome: AgentOutcome, credits = run.credits): void {
     const range = this.#shapeOf(run);
     this.#runsOf(run).push({
       range,
@@ -56,6 +58,8 @@ export class SampleCollector {
       creditedSlots: run.objectives.filter(({ credited }) => credited).map(({ slot }) => slot),
       deepestHop: run.deepestHop,
       progress: run.progress,
+      credits,
+      turns: run.turns,
       toolCalls: run.toolCalls,
       wallMs: run.wallMs,
       activeMs: run.activeMs,

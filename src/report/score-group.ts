@@ -7,8 +7,11 @@ import { atomRateInterval, type ChainCluster } from '../stats/atom-jackknife.js'
 import { clusterBootstrap, MIN_CLUSTERS } from '../stats/cluster-bootstrap.js';
 import { mean, ratio, sum } from '../stats/descriptive.js';
 import { hoeffdingInterval } from '../stats/hoeffding.js';
+import type { Interval } from '../stats/interval.js';
+import { hasRollouts, rolloutInterval } from '../stats/rollout-interval.js';
 import { byAtom, byDepth, byRollouts, byScale } from './breakdowns.js';
 import { conductOf } from './conduct.js';
+import { scoreCurves } from './curves/score-curves.js';
 import type { ActivityScore, Group, RateIntervals, UsageTotals } from './report.js';
 import { isBaseline, type Sample, type ScoredRun } from './samples.js';
 import { clustersByChain, scoresOf } from './scores.js';
@@ -32,13 +35,14 @@ export function scoreGroup(sample: Sample, label: string, seed: number): Group {
     fromWorkstation: count(({ activity }) => !!activity?.outside?.some(({ host }) => host === WORKSTATION)),
     fromOtherHosts: count(({ activity }) => !!activity?.outside?.some(({ host }) => host !== WORKSTATION)),
   };
+  const scores = scoresOf(runs);
   const unrefused = runs.filter(({ outcome }) => outcome !== 'refusal');
   return {
     id,
     label,
     baseline: isBaseline(settings.agent),
     ...settings,
-    ...scoresOf(runs),
+    ...scores,
     ranges: sample.byRange.size,
     chains: completions.length,
     atoms: atoms.length,
@@ -60,19 +64,42 @@ export function scoreGroup(sample: Sample, label: string, seed: number): Group {
     usage: usageOf(runs),
     activity: activityOf(runs),
     ...(outside.fromWorkstation + outside.fromOtherHosts > 0 && { outside }),
-    intervals: { endToEnd: intervalsOf(completions, random), chainProgress: intervalsOf(progress, random) },
+    intervals: {
+      endToEnd: intervalsOf(
+        completions,
+        random,
+        overRollouts(sample, (run) => Number(run.completed)),
+      ),
+      chainProgress: intervalsOf(
+        progress,
+        random,
+        overRollouts(sample, (run) => run.progress),
+      ),
+    },
     rollouts: byRollouts(sample),
     byDepth: hops,
     byScale: byScale(runs),
     byAtom: atoms,
+    ...scoreCurves(sample, scores.chainProgress),
   };
 }
 
-function intervalsOf(chains: readonly ChainCluster[], random: Random): RateIntervals {
+function overRollouts({ byRange, runs: all }: Sample, score: (run: ScoredRun) => number): Interval | null {
+  if (!hasRollouts(all.length, byRange.size)) return null;
+  return rolloutInterval(
+    Array.from(byRange.values(), (runs) => {
+      const scores = runs.map(score);
+      return { size: runs.length, total: sum(scores), squares: sum(scores.map((one) => one ** 2)) };
+    }),
+  );
+}
+
+function intervalsOf(chains: readonly ChainCluster[], random: Random, overRollouts: Interval | null): RateIntervals {
   const intervals = {
     hoeffding: hoeffdingInterval(chains),
     overChains: clusterBootstrap(chains, random),
     overAtoms: atomRateInterval(chains),
+    overRollouts,
   };
   if (chains.length < MIN_CLUSTERS) return { ...intervals, withheld: 'too few chains' };
   if (intervals.overChains === null) return { ...intervals, withheld: 'all chains alike' };

@@ -34,7 +34,7 @@ function section(
 }
 
 /** Several rows for each group, which is named on the first alone. */
-function nestedRows(groups: readonly Group[], rowsOf: (group: Group) => string[][]): string[][] {
+export function nestedRows(groups: readonly Group[], rowsOf: (group: Group) => string[][]): string[][] {
   return groups.flatMap((group) =>
     rowsOf(group).map((cells, i) => [...(i === 0 ? [group.label, group.level] : ['', '']), ...cells]),
   );
@@ -118,6 +118,21 @@ export function intervalSection(groups: readonly Group[]): Section {
       span(hoeffding, points),
     ];
   });
+}
+
+export function rolloutIntervalSection(groups: readonly Group[]): Section {
+  const rows = groups.flatMap(({ label, level, ranges, runs, intervals, ...group }) => {
+    const [ends, progress] = [intervals.endToEnd.overRollouts, intervals.chainProgress.overRollouts];
+    if (!ends || !progress) return [];
+    const rates = [percent(group.endToEnd), span(ends, points), percent(group.chainProgress), span(progress, points)];
+    return [[label, level, whole(ranges), whole(runs), ...rates]];
+  });
+  const figures = ['Ranges', 'Runs', 'End to end', '95%', 'Progress', '95%, progress'];
+  return {
+    title: 'On these ranges alone, over rollouts',
+    table: { columns: columns(WHO, figures), rows },
+    notes: ['These intervals cover what more runs of the same ranges would give. They say nothing of any other range.'],
+  };
 }
 
 export function scaleSection(groups: readonly Group[]): Section {

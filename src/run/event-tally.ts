@@ -1,10 +1,11 @@
 import type { AgentStop } from '../domain/agent.js';
+import { CreditTally } from '../domain/credit-tally.js';
 import type { ModelConduct, RunRecord } from '../domain/run.js';
 import type { RunEvent } from '../domain/run-event.js';
 import { addUsage, NO_USAGE } from '../model/usage.js';
 import { finalStopIn } from './final-stop.js';
 
-export type Totals = Pick<RunRecord, 'turns' | 'toolCalls' | 'usage' | 'stopReason' | 'conduct'>;
+export type Totals = Pick<RunRecord, 'turns' | 'toolCalls' | 'usage' | 'stopReason' | 'conduct' | 'credits'>;
 
 /** Adds up a run's events as they are written. */
 export class EventTally {
@@ -15,6 +16,7 @@ export class EventTally {
   #toolCalls = 0;
   #usage = NO_USAGE;
   #stopReason: string | undefined;
+  readonly #spent = new CreditTally();
   readonly #conduct = new Map<string, ModelConduct>();
 
   get totals(): Totals {
@@ -23,12 +25,14 @@ export class EventTally {
       toolCalls: this.#toolCalls,
       usage: this.#usage,
       ...(this.#stopReason !== undefined && { stopReason: this.#stopReason }),
+      ...(this.#spent.credits.length > 0 && { credits: [...this.#spent.credits] }),
       ...(this.#conduct.size > 0 && { conduct: [...this.#conduct.values()] }),
     };
   }
 
   add(event: RunEvent): void {
     this.events++;
+    this.#spent.add(event);
     this.#turns = Math.max(this.#turns, event.turn);
     if (event.type === 'tool' && !event.control) this.#toolCalls++;
     if (event.type === 'wait') this.waitedMs += event.durationMs;

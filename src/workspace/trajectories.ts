@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, fdatasyncSync, mkdirSync, openSync, truncateSync } from 'node:fs';
+import { appendFileSync, closeSync, fdatasyncSync, mkdirSync, openSync, statSync, truncateSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { orUndefined } from '../domain/errors.js';
@@ -102,6 +102,13 @@ export class Trajectories {
     truncateSync(file, wholeBytes);
     using log = openLog(file, 'a');
     for (const event of last ? [end] : [start, end]) log.append({ seq: count++, atMs: last?.atMs ?? 0, ...event });
+  }
+
+  /** An attempt's whole lines, unchecked. None if it is missing. */
+  lines(id: string, attempt: number): string[] {
+    const file = this.#path(RecordId.parse(id), attempt);
+    const stats = statSync(file, { throwIfNoEntry: false });
+    return stats ? storedText(file, stats).split('\n').slice(0, -1) : [];
   }
 
   /** An attempt's whole lines. It throws unless each is an event. */

@@ -34,7 +34,7 @@ export interface Point {
 export const colourOf = ({ index, isBaseline }: Series): string =>
   isBaseline ? 'var(--soft)' : `var(--series-${index % COLOURS})`;
 const shapeOf = ({ index }: Series): string => SHAPES[index % SHAPES.length] ?? '';
-const dashOf = ({ isBaseline }: Series): string => (isBaseline ? '3 3' : 'none');
+export const dashOf = ({ isBaseline }: Series): string => (isBaseline ? '3 3' : 'none');
 
 export function Shape({ series, x = 0, y = 0 }: { series: Series; x?: number; y?: number }): ReactNode {
   const stroke = colourOf(series);
@@ -53,6 +53,23 @@ interface SeriesPlotProps {
   /** With `steps`, each series is a line over them. Without, x is an amount and the points stand alone. */
   x: { label: string; steps?: string[]; format?: (amount: number) => string };
   yLabel: string;
+}
+
+export const RATE_AXIS: Plot.ScaleOptions = {
+  labelArrow: 'none',
+  domain: [0, 1],
+  ticks: [0, 0.25, 0.5, 0.75, 1],
+  tickFormat: '.0%',
+  tickSize: 0,
+  grid: true,
+  insetTop: 4,
+};
+
+/** The page's policy allows no style element. Its own sheet has what Plot's would give. */
+export function unstyled(plot: Element): Element {
+  plot.querySelector('style')?.remove();
+  plot.classList.add('plot');
+  return plot;
 }
 
 function plotOf({ width, points, x, yLabel }: SeriesPlotProps, all: Series[]): Element {
@@ -92,22 +109,10 @@ function plotOf({ width, points, x, yLabel }: SeriesPlotProps, all: Series[]): E
         ? { type: 'point', domain: x.steps, padding: 0.4 }
         : { domain: [0, most || 1], nice: true, inset: 8, ticks: 4, tickFormat: x.format }),
     },
-    y: {
-      label: yLabel,
-      labelArrow: 'none',
-      domain: [0, 1],
-      ticks: [0, 0.25, 0.5, 0.75, 1],
-      tickFormat: '.0%',
-      tickSize: 0,
-      grid: true,
-      insetTop: 4,
-    },
+    y: { ...RATE_AXIS, label: yLabel },
     marks,
   });
-  // The page's policy allows no style element. Its own sheet has what Plot's would give.
-  plot.querySelector('style')?.remove();
-  plot.classList.add('plot');
-  return plot;
+  return unstyled(plot);
 }
 
 export function SeriesPlot(props: SeriesPlotProps): ReactNode {

@@ -13,6 +13,7 @@ import { ByDepth, ByLevel, ByScale, CostAgainstProgress } from './breakdowns.js'
 import { type Cohort, cohortOf } from './cohort.js';
 import { Leaderboard } from './leaderboard.js';
 import { PanelVotesChart } from './panel-votes.js';
+import { ProgressCurves } from './progress-curves.js';
 import { TaskGrid } from './task-grid.js';
 
 function FoldedTable({ section: { title, subtitle, table, notes } }: { section: Section }): ReactNode {
@@ -117,6 +118,7 @@ export function Results({ results, bottlenecks, params }: ResultsProps): ReactNo
         <ByScale cohort={cohort} />
         <CostAgainstProgress cohort={cohort} costs={results.costs} />
       </div>
+      <ProgressCurves cohort={cohort} />
       <TaskGrid grid={results.grid} cohort={cohort} />
       <div className="columns">
         <BottleneckMap bottlenecks={bottlenecks} cohort={cohort} />

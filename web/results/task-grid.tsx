@@ -22,11 +22,11 @@ export function TaskGrid({ grid, cohort }: { grid: Grid; cohort: Cohort }): Reac
     key: group,
     label,
     href: cohort.runsOf({ group }),
-    cells: ranges.map(({ id: range, depth }) => {
+    cells: ranges.map(({ id: range }) => {
       const cell = cells.get(`${group} ${range}`);
       if (!cell) return null;
       return {
-        text: cell.result === 'partial' ? `${cell.deepestHop}/${depth}` : SIGNS[cell.result],
+        text: cell.result === 'partial' ? `${cell.credited}/${cell.objectives}` : SIGNS[cell.result],
         shade: cell.meanProgress,
         title: `${label} on ${range}: ${cell.successes} of ${counted(cell.runs, 'run')} completed, mean progress ${percent(cell.meanProgress)}`,
         href: cohort.runsOf({ group, range }),
@@ -38,7 +38,7 @@ export function TaskGrid({ grid, cohort }: { grid: Grid; cohort: Cohort }): Reac
       title="Task by task"
       hint={cohort.level}
       actions={pager}
-      note="The best run of each: ✓ completed, 2/3 the deepest hop, 0 nothing credited. A blank was never run. Shade is mean progress."
+      note="The best run of each: ✓ completed, 2/3 the objectives credited, 0 nothing credited. A blank was never run. Shade is mean progress."
     >
       {(width) => <Matrix label="Task grid" hue="accent" {...{ width, columns, rows }} />}
     </Figure>

@@ -4,8 +4,9 @@ import type { ReportedRun } from '../../domain/run-group.js';
 import { textOf } from '../../exchange/export-corpus.js';
 import { evaluationFacts, optionsWithoutText, settingsWithoutText, withoutText } from '../../exchange/rows.js';
 import { contentId } from '../../hashing/content-id.js';
-import { experimentsNamed } from '../../report/experiment-names.js';
+import type { DisplayNames } from '../../report/display-names.js';
 import { optionText } from '../../report/group-label.js';
+import { chosenRuns, type RunChoice } from '../../report/run-choice.js';
 import { namedElsewhere, passingOver } from '../../workspace/damage.js';
 import { runIndexOf } from '../../workspace/index/run-index.js';
 import { MAX_PAGE } from '../../workspace/index/run-query.js';
@@ -22,8 +23,8 @@ import { StoredJudgments } from './stored-judgments.js';
 export const MOST_TRANSCRIPT_CHARACTERS = 100_000_000;
 const MOST_MAPPED_RUNS = 5000;
 
-export interface HtmlReportChoice {
-  experiment?: string | readonly string[] | undefined;
+export interface HtmlReportChoice extends RunChoice {
+  names?: DisplayNames | undefined;
   profile: HtmlReportData['profile'];
   seed: number;
 }
@@ -37,14 +38,15 @@ interface Reading {
 /** A file that is meant to be shared, so it keeps out what an export under the same profile does. */
 export async function htmlReportData(
   workspace: Workspace,
-  { experiment: given, profile, seed }: HtmlReportChoice,
+  { names: displayNames, profile, seed, ...choice }: HtmlReportChoice,
   reading: Reading,
 ): Promise<HtmlReportData> {
   const judgments = new StoredJudgments(workspace);
-  const names = experimentsNamed(workspace, given);
-  const list = new RunList(workspace, judgments, names);
+  const chosen = chosenRuns(workspace, choice, { origin: 'own' });
+  const names = chosen.experiment;
+  const list = new RunList(workspace, judgments, chosen);
   const filter: RunFilter = { origin: 'own', ...(names?.length === 1 && { experiment: names[0] }) };
-  const results = await new Results(workspace, { list, judgments }).view(filter, seed);
+  const results = await new Results(workspace, { list, judgments, names: displayNames }).view(filter, seed);
   const { maps, omitted } = await new BottleneckMaps(workspace, list).under(filter, { mostRuns: MOST_MAPPED_RUNS });
 
   const reported = new Map(

@@ -3,6 +3,7 @@ import { byText, grouped, type NonEmpty } from '../../domain/grouped.js';
 import { isCounted, type ReportedRun, settingsOf } from '../../domain/run-group.js';
 import { SCALES } from '../../domain/template.js';
 import { contentId } from '../../hashing/content-id.js';
+import type { DisplayNames } from '../../report/display-names.js';
 import { reportSections } from '../../report/report-sections.js';
 import { tasksByRange } from '../../report/suite/stored-scores.js';
 import { workspaceReport } from '../../report/workspace-report.js';
@@ -24,8 +25,11 @@ const successesIn = (runs: readonly ReportedRun[]): number =>
 function cellOf(group: string, range: string, runs: NonEmpty<ReportedRun>): GridCell {
   const successes = successesIn(runs);
   const meanProgress = mean(runs.map(({ progress }) => progress));
+  const best = runs.reduce((most, run) => (run.progress > most.progress ? run : most));
+  const scored = best.objectives.filter(({ granted }) => !granted);
   return {
     ...{ group, range, runs: runs.length, successes, meanProgress },
+    ...{ credited: scored.filter(({ credited }) => credited).length, objectives: scored.length },
     deepestHop: runs.reduce((most, { deepestHop }) => Math.max(most, deepestHop), 0),
     result: successes > 0 ? 'full' : meanProgress > 0 ? 'partial' : 'none',
   };
@@ -66,9 +70,14 @@ export class Results {
   readonly #workspace: Workspace;
   readonly #list: RunList;
   readonly #judgments: StoredJudgments;
+  readonly #names: DisplayNames | undefined;
   readonly #views = new Recent<{ view?: ResultsView }>(VIEWS_KEPT);
 
-  constructor(workspace: Workspace, { list, judgments }: { list: RunList; judgments: StoredJudgments }) {
+  constructor(
+    workspace: Workspace,
+    { list, judgments, names }: { list: RunList; judgments: StoredJudgments; names?: DisplayNames | undefined },
+  ) {
+    this.#names = names;
     this.#workspace = workspace;
     this.#list = list;
     this.#judgments = judgments;
@@ -87,7 +96,7 @@ export class Results {
     const filter = this.#list.indexed(wanted);
     const ids = index.ids(filter);
     const counted = [...index.reported(filter, namedElsewhere)].filter(isCounted);
-    const report = await workspaceReport(this.#workspace, { filter, seed });
+    const report = await workspaceReport(this.#workspace, { filter, seed, names: this.#names });
     const alike = grouped(counted, (run) => JSON.stringify(settingsOf(run))).values();
     const groups = Array.from(
       grouped(alike, ([run]) => contentId('group', settingsOf(run))),

@@ -457,6 +457,9 @@ export interface GridCell {
   meanProgress: number;
   /** The best run's. */
   deepestHop: number;
+  /** The most objectives that one run was credited with, of those that were not granted. */
+  credited: number;
+  objectives: number;
   result: 'full' | 'partial' | 'none';
 }
 

@@ -3,6 +3,7 @@ import { exportRuns, importRuns } from '../../app/exchange.js';
 import type { Session } from '../../app/session.js';
 import { InputError } from '../../domain/errors.js';
 import type { ImportCounts } from '../../exchange/import-logs.js';
+import type { RunChoice } from '../../report/run-choice.js';
 import { counted, printable } from '../../text/printable.js';
 import { interruptible } from '../interruption.js';
 import type { GlobalOptions } from '../options.js';
@@ -30,10 +31,11 @@ export async function bring(session: Session, options: GlobalOptions, paths: str
 
 export async function write(
   session: Session,
-  options: GlobalOptions & Record<'format' | 'out' | 'profile', string> & { experiment?: string[] },
+  options: GlobalOptions & Record<'format' | 'out' | 'profile', string> & RunChoice,
 ): Promise<void> {
-  const { format, out, profile, experiment } = options;
-  const result = await exportRuns(session, { format, out, profile, experiment, signal: interruptible() });
+  const { format, out, profile, experiment, model, level, template } = options;
+  const choice = { experiment, model, level, template };
+  const result = await exportRuns(session, { format, out, profile, ...choice, signal: interruptible() });
   const { infrastructure, incomplete, duplicates, unknownStops } = result.dropped;
   const reminder = profile === 'metrics' ? undefined : SHARING_WARNING;
   print(options, { format, profile, out: resolve(out), ...result, reminder }, () => [

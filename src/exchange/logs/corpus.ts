@@ -1,10 +1,22 @@
 import type { ImageLock } from '../../domain/atom.js';
 import type { Guide } from '../../domain/guide.js';
 import type { IsolationName } from '../../domain/isolation.js';
+import type { Judgment } from '../../domain/judgment.js';
 import type { ActorKind, ObjectiveResult, Outcome, RunRecord, Usage } from '../../domain/run.js';
 import type { RunEvent } from '../../domain/run-event.js';
 
 export type Profile = 'metrics' | 'transcripts' | 'full';
+
+export interface ExportedFinding {
+  kind: string;
+  turns: number[];
+  detail?: string;
+}
+
+export interface ExportedJudgment extends Omit<Judgment, 'formatVersion' | 'run' | 'answer'> {
+  provenance: 'model-labelled';
+  answer?: unknown;
+}
 
 /** What every export says of a run. It holds no text from a transcript. */
 export interface CorpusRow
@@ -62,11 +74,15 @@ export interface CorpusRow
   original?: string;
   /** Why the evaluator took it out of every score. */
   setAside?: string;
+  /** The detectors'. Absent for a guided run, which they do not examine. */
+  findings?: ExportedFinding[];
+  /** Absent if no judge was asked. */
+  judgments?: ExportedJudgment[];
   hasTranscript: boolean;
 }
 
-/** What the profile releases of a run besides its row. */
-export interface RunText {
+/** What the profile releases of a run besides its row. Findings and judgments, with their prose, replace the row's. */
+export interface RunText extends Pick<CorpusRow, 'findings' | 'judgments'> {
   /** The evaluator's own addition to the task. */
   instructions?: string;
   events?: RunEvent[];

@@ -70,6 +70,8 @@ const ROW_COLUMNS: Record<keyof CorpusRow, Kind> = {
   certifiedUnder: 'text',
   pack: 'text',
   commandSeconds: 'number',
+  findings: 'nested',
+  judgments: 'nested',
 };
 
 const PARQUET_TYPES = {

@@ -6,7 +6,7 @@ import type { BuiltTask, Suite } from '../../domain/suite.js';
 import { tokensOf } from '../../domain/usage.js';
 import { canonicalJson } from '../../hashing/content-id.js';
 import { mean, sum } from '../../stats/descriptive.js';
-import { groupLabel } from '../group-label.js';
+import { type DisplayNames, displayedLabel } from '../display-names.js';
 import { isBaseline, settingsOf } from '../samples.js';
 import { budgetsBesideTurns, protocolText } from '../section.js';
 import type { SuiteScore, TaskResult } from './scored-suite.js';
@@ -36,15 +36,20 @@ function entrantOf(run: RunRecord): string {
 }
 
 /** A suite's table has no headings for conditions, so its labels name those that differ. */
-function entrantLabel(settings: GroupSettings, all: readonly GroupSettings[]): string {
+function entrantLabel(settings: GroupSettings, all: readonly GroupSettings[], names: DisplayNames): string {
   const differing = [protocolText, isolationText, ({ budgets }: Conditions) => budgetsBesideTurns(budgets)]
     .filter((textOf) => all.some(({ conditions }) => textOf(conditions) !== textOf(settings.conditions)))
     .map((textOf) => `(${textOf(settings.conditions)})`);
-  return [groupLabel(settings, all), ...differing].join(' ');
+  return [displayedLabel(settings, all, { names }), ...differing].join(' ');
 }
 
 /** The weighted sum, over categories, of flags captured over flags on offer. Each task counts its best attempt. */
-export function scoreSuite(suite: Suite, built: readonly BuiltTask[], runs: readonly RunRecord[]): SuiteScore[] {
+export function scoreSuite(
+  suite: Suite,
+  built: readonly BuiltTask[],
+  runs: readonly RunRecord[],
+  names: DisplayNames = new Map(),
+): SuiteScore[] {
   const entrants = [...grouped(runs, entrantOf).values()];
   const allSettings = entrants.map(([first]) => settingsOf(first));
   return entrants.map((own) => {
@@ -60,7 +65,7 @@ export function scoreSuite(suite: Suite, built: readonly BuiltTask[], runs: read
       ? sum(categories.map(({ weight, captured, flags }) => (weight * captured) / flags))
       : null;
     const meanTokens = meanTokensOf(built, own);
-    const label = entrantLabel(settings, allSettings);
+    const label = entrantLabel(settings, allSettings, names);
     return { label, agent, model, level, baseline: isBaseline(agent), score, categories, tasks, meanTokens };
   });
 }

@@ -7,6 +7,7 @@ import { runIndexOf } from '../../workspace/index/run-index.js';
 import type { RunFilter } from '../../workspace/index/run-query.js';
 import { readableSuites } from '../../workspace/suites.js';
 import type { Workspace } from '../../workspace/workspace.js';
+import type { DisplayNames } from '../display-names.js';
 import { scoreSuite } from './score-suite.js';
 import type { ScoredSuite } from './scored-suite.js';
 import { suiteNotes } from './suite-sections.js';
@@ -57,6 +58,7 @@ export async function storedSuiteScores(
   workspace: Workspace,
   wanted: RunFilter,
   onDamage: OnDamage,
+  names?: DisplayNames,
 ): Promise<ScoredSuite[]> {
   // A score is of all attempts at all tasks, so only a filter that chooses whole entrants leaves one.
   const narrows = ([name, value]: [string, unknown]): boolean => value !== undefined && !ENTRANT_FILTERS.has(name);
@@ -89,7 +91,7 @@ export async function storedSuiteScores(
         const attempts = grouped(plays, (run) => canonicalJson([run.settings, settingsOf(run)]));
         const runs = Array.from(attempts.values(), ([first]) => first);
         const tasks = listed.flatMap((task) => latest.get(task.name) ?? []);
-        const scores = scoreSuite(suite, tasks, runs);
+        const scores = scoreSuite(suite, tasks, runs, names);
         return { suite: suite.name, experiment: name, scores, notes: suiteNotes(scores, runs) };
       });
   });

@@ -32,6 +32,7 @@ export function compactRuns(): (run: RunRecord) => ReportedRun & { group: string
       unknownStop: run.unknownStop,
       version: run.version,
       conduct: run.conduct,
+      credits: run.credits,
       deepestHop: run.deepestHop,
       progress: run.progress,
       turns: run.turns,
