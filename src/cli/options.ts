@@ -67,7 +67,7 @@ export function withRunChoice(command: Command): Command {
 
 /** `WHAT=NAME`, which may be repeated. The last sign divides them, since a group's label may hold one. */
 export function namePairs(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const [, what, name] = /^(.+)=([^=]*\S[^=]*)$/s.exec(text) ?? [];
+  const [, what, name] = /^(.+)=([^=]+)$/s.exec(text) ?? [];
   if (!what || !name) throw new InvalidArgumentError('It must be WHAT=NAME, as in "openai/model-a=Model A".');
   if (Object.hasOwn(earlier, what)) throw new InvalidArgumentError(`"${what}" already has a name.`);
   return { ...earlier, [what]: name };
