@@ -8,6 +8,7 @@ import {
   namePairs,
   port,
   positiveNumber,
+  repeated,
   tablesOption,
   wholeNumber,
   withRunChoice,
