@@ -1,8 +1,8 @@
-import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { detect } from '../diagnosis/detectors/detect.js';
 import { readTrace } from '../diagnosis/read-trace.js';
 import { isAgentsOwnWork } from '../diagnosis/select-runs.js';
+import type { RunEvent } from '../domain/run-event.js';
 import { type Export, exportCorpus } from '../exchange/export-corpus.js';
 import { type Import, importLogs } from '../exchange/import-logs.js';
 import type { Examine } from '../exchange/quality-control.js';
@@ -32,10 +32,12 @@ export async function exportRuns(session: Session, given: unknown): Promise<Expo
   const { workspace } = session;
   const { format, out, profile, signal, ...choice } = session.check(ExportRequest, given, 'export');
   const { onDamage, messages } = damageList();
-  const examine: Examine = async (run, events) =>
-    isAgentsOwnWork(run)
-      ? detect(await readTrace({ ...run, events: () => Readable.from(events) }, workspace, onDamage))
-      : undefined;
+  const examine: Examine = async (run, read) => {
+    async function* events(): AsyncGenerator<RunEvent> {
+      yield* read;
+    }
+    return isAgentsOwnWork(run) ? detect(await readTrace({ ...run, events }, workspace, onDamage)) : undefined;
+  };
   const wanted = chosenRuns(workspace, choice);
   const result = await exportCorpus(workspace, { format, out, profile, signal, wanted, examine });
   const unreadable = [...new Set([...result.unreadable, ...messages()])];

@@ -94,7 +94,11 @@ export const corpus: Study<CorpusOutcomes> = async (session, given) => {
   const { workspace } = session;
   const { experiment, signal } = session.check(CorpusRequest, given, 'studies.corpus');
   const experiments = experimentsNamed(workspace, experiment);
-  const selection = await selectRuns(workspace, { withValidations: true, experiments, signal });
+  const selection = await selectRuns(workspace, {
+    withValidations: true,
+    wanted: experiments && { experiment: experiments },
+    signal,
+  });
   for (const message of selection.unreadable) session.note(`Left out: ${message}`);
   const data = corpusOutcomesOf(selection);
   return { command: 'study corpus', data, sections: [corpusSection(data)] };
