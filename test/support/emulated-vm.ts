@@ -9,7 +9,7 @@ export const VM_ENV = { RANGEFACTORY_VM_ACCEL: 'tcg', RANGEFACTORY_VM_CACHE: cac
 export function expectGuest() {
   const options = { signal: new AbortController().signal, onStart() {} };
   return whileLocked({ folder: '/', name: `the guest in ${cacheFolder()}` }, async () => {
-    if (!findGuest(cacheFolder())) await prepareGuest(VM_ENV, cacheFolder(), options);
+    if (typeof (await findGuest(cacheFolder())) === 'string') await prepareGuest(VM_ENV, cacheFolder(), options);
   });
 }
 

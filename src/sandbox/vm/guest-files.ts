@@ -1,10 +1,16 @@
 // The guest's kernel, first file system and root, in the cache: `vm/RECIPE/`.
 import { createHash } from 'node:crypto';
-import { createReadStream, readFileSync } from 'node:fs';
+import { closeSync, createReadStream, fstatSync, openSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { InfrastructureError, orUndefined, UnsupportedMachineError } from '../../domain/errors.js';
+import {
+  InfrastructureError,
+  InputError,
+  messageOf,
+  orUndefined,
+  UnsupportedMachineError,
+} from '../../domain/errors.js';
 import { Sha256 } from '../../domain/names.js';
 import { canonicalJson, sha256 } from '../../hashing/content-id.js';
 import { readAptSettings } from '../../images/apt-settings.js';
@@ -22,30 +28,51 @@ export const vmScript = (name: 'assemble' | 'init' | 'jail' | 'image-disk'): str
   readFileSync(new URL(`../../../assets/vm/${name}.sh`, import.meta.url), 'utf8');
 
 const GUEST_FILES = ['kernel', 'initrd', 'root.squashfs'] as const;
+type GuestFile = (typeof GUEST_FILES)[number];
 const Manifest = z.object({ digest: Sha256 });
 
 export interface Guest {
   folder: string;
   /** Of the kernel and all of the guest's files. */
   digest: string;
+  /** Tell the files that had this digest from any that take their place. */
+  stamps: readonly string[];
 }
 
+const stampOf = ({ ino, size, mtimeMs }: Stats): string => `${ino} ${size} ${mtimeMs}`;
+
 /** A version of the product that assembles its guest in another way has another folder. */
-function guestFolder(cacheFolder: string): string {
+export function guestFolder(cacheFolder: string): string {
   const recipe = sha256(canonicalJson([PACKAGES, MODULES, vmScript('assemble'), vmScript('init')]));
   return resolve(cacheFolder, 'vm', recipe.slice(0, 16));
 }
 
-export function findGuest(cacheFolder: string): Guest | undefined {
+/** Reads all of its files, since records name the guest by their digest. */
+export async function findGuest(cacheFolder: string): Promise<Guest | 'absent' | 'damaged'> {
   const folder = guestFolder(cacheFolder);
-  const manifest = jsonIn(orUndefined(() => readFileSync(join(folder, 'guest.json'), 'utf8')) ?? '', Manifest);
-  return manifest && { folder, digest: manifest.digest };
+  const manifest = orUndefined(() => readFileSync(join(folder, 'guest.json'), 'utf8'));
+  if (manifest === undefined) return 'absent';
+  const guest = await guestIn(folder).catch(() => undefined);
+  return guest && guest.digest === jsonIn(manifest, Manifest)?.digest ? guest : 'damaged';
 }
 
-export async function digestOfGuest(folder: string): Promise<string> {
+async function guestIn(folder: string): Promise<Guest> {
+  const paths = GUEST_FILES.map((name) => join(folder, name));
+  const stamps = paths.map((path) => stampOf(statSync(path)));
   const hash = createHash('sha256');
-  for (const name of GUEST_FILES) for await (const chunk of createReadStream(join(folder, name))) hash.update(chunk);
-  return hash.digest('hex');
+  for (const path of paths)
+    for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(chunk);
+  return { folder, digest: hash.digest('hex'), stamps };
+}
+
+/** Gives a descriptor. A command or a worker can outlast its guest, and must not run a new one under the old digest. */
+export function openGuestFile({ folder, stamps }: Guest, name: GuestFile): number {
+  const fd = orUndefined(() => openSync(join(folder, name), 'r'));
+  if (fd !== undefined && stampOf(fstatSync(fd)) === stamps[GUEST_FILES.indexOf(name)]) return fd;
+  if (fd !== undefined) closeSync(fd);
+  throw new UnsupportedMachineError(
+    `The guest in ${folder} has changed since this command or worker started. Start it again.`,
+  );
 }
 
 export function expectGuestArchitecture(): void {
@@ -54,7 +81,7 @@ export function expectGuestArchitecture(): void {
 }
 
 /** Fetches Debian's packages through this machine's mirror, and replaces the guest that the cache holds, if any. */
-export async function assembleGuest(cacheFolder: string, signal: AbortSignal): Promise<Guest> {
+export async function assembleGuest(cacheFolder: string, signal: AbortSignal): Promise<void> {
   expectGuestArchitecture();
   const mksquashfs = program('mksquashfs');
   const apt = await readAptSettings(PROGRAMS);
@@ -62,7 +89,9 @@ export async function assembleGuest(cacheFolder: string, signal: AbortSignal): P
   const kernel = apt.release === 'bookworm' ? 'linux-image-6.12-cloud-amd64' : 'linux-image-cloud-amd64';
   const folder = guestFolder(cacheFolder);
   const parent = resolve(folder, '..');
-  await mkdir(parent, { recursive: true, mode: 0o700 });
+  await mkdir(parent, { recursive: true, mode: 0o700 }).catch((error) => {
+    throw new InputError(`the guest cannot be kept in ${parent}: ${messageOf(error)}. Set RANGEFACTORY_VM_CACHE.`);
+  });
   for (const name of (await readdir(parent)).filter(isAbandoned))
     await rm(join(parent, name), { recursive: true, force: true });
   const draft = join(parent, ownedName());
@@ -75,11 +104,10 @@ export async function assembleGuest(cacheFolder: string, signal: AbortSignal): P
     await runTool('busybox', ['sh', '-c', vmScript('assemble'), 'sh', ...args]).catch(({ stderr }) => {
       throw new InfrastructureError(`Could not assemble the guest: ${String(stderr).slice(-1000)}`);
     });
-    const digest = await digestOfGuest(draft);
+    const { digest } = await guestIn(draft);
     await writeFile(join(draft, 'guest.json'), JSON.stringify({ digest }));
     await rm(folder, { recursive: true, force: true });
     await rename(draft, folder);
-    return { folder, digest };
   } finally {
     await rm(draft, { recursive: true, force: true });
   }

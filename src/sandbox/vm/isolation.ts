@@ -11,7 +11,6 @@ import type { Deployment, Isolation, Sandbox, Sources } from '../contract.js';
 import { PROGRAMS, program } from '../programs.js';
 import { guestDeployment, LONG_WORK_MS } from './guest-deployment.js';
 import { assembleGuest, expectGuestArchitecture, findGuest } from './guest-files.js';
-import { GuestLink } from './guest-link.js';
 import { guestProgram } from './guest-program.js';
 import { imageDisk } from './image-disks.js';
 import type { Order } from './order.js';
@@ -37,12 +36,16 @@ async function guestParts(env: Variables, cacheFolder: string): Promise<GuestPar
   expectGuestArchitecture();
   const settings = vmSettings(env);
   for (const needed of ['qemu-system-x86_64', 'mksquashfs'] as const) program(needed);
-  const guest = findGuest(guestCache(env, cacheFolder));
-  if (!guest) throw new UnsupportedMachineError('There is no guest for a VM yet. Run "rangefactory vm prepare".');
+  const guest = await findGuest(guestCache(env, cacheFolder));
+  if (typeof guest === 'string') {
+    const problem =
+      guest === 'absent' ? 'There is no guest for a VM yet' : "The guest's files do not match their digest";
+    throw new UnsupportedMachineError(`${problem}. Run "rangefactory vm prepare".`);
+  }
   return { settings, guest, machine: await prepareMachine(), program: await guestProgram() };
 }
 
-/** Assembles the guest, unless the cache holds it, and boots it once. */
+/** Assembles the guest, unless the cache holds it whole, and boots it once. */
 export async function prepareGuest(
   env: Variables,
   cacheFolder: string,
@@ -51,7 +54,7 @@ export async function prepareGuest(
   expectGuestArchitecture();
   vmSettings(env);
   program('qemu-system-x86_64');
-  const isNew = update === true || !findGuest(guestCache(env, cacheFolder));
+  const isNew = update === true || typeof (await findGuest(guestCache(env, cacheFolder))) === 'string';
   if (isNew) {
     onStart();
     await assembleGuest(guestCache(env, cacheFolder), signal);
@@ -80,8 +83,7 @@ async function openVm(env: Variables, cacheFolder: string): Promise<Sandbox> {
       files.push(await disk.finally(() => disks.delete(root)));
     }
 
-    const qemu = await startGuest(parts, files);
-    const link = new GuestLink(qemu.stream, { onEnd: () => void qemu.stop(), whyClosed: () => qemu.lastWords() });
+    const { qemu, link } = await startGuest(parts, files);
     const dispose = (): Promise<void> => {
       link.close();
       return qemu.stop();

@@ -4,7 +4,7 @@ import { gatherFacts } from '../container/machine-facts.js';
 import type { MachineReport, Sandbox } from '../contract.js';
 import { findProgram, VM_PACKAGE_OF } from '../programs.js';
 import { deployTrial } from '../trial-deployment.js';
-import { digestOfGuest, expectGuestArchitecture, findGuest } from './guest-files.js';
+import { expectGuestArchitecture, findGuest } from './guest-files.js';
 import { type Variables, vmSettings } from './settings.js';
 
 const TRIAL = 'trial deployment in a VM';
@@ -20,10 +20,10 @@ async function check(name: string, detail: string, look: () => string | Promise<
 }
 
 async function judgeGuest(guestCache: string): Promise<MachineCheck> {
-  const guest = findGuest(guestCache);
-  if (!guest) return fails('guest', true, 'it has not been assembled', PREPARE);
-  if ((await digestOfGuest(guest.folder).catch(() => '')) === guest.digest) return holds('guest', true, guest.digest);
-  return fails('guest', true, 'its files do not match their digest', 'Run "rangefactory vm prepare --update".');
+  const guest = await findGuest(guestCache);
+  if (guest === 'absent') return fails('guest', true, 'it has not been assembled', PREPARE);
+  if (guest === 'damaged') return fails('guest', true, 'its files do not match their digest', PREPARE);
+  return holds('guest', true, guest.digest);
 }
 
 /** Images are unpacked in namespaces on this machine, so a VM needs all that `container` does. */

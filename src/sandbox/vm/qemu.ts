@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, openSync, readFileSync, readlinkSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { InfrastructureError, messageOf, orUndefined, present } from '../../domain/errors.js';
 import { SteadyTimer } from '../../input/stalls.js';
@@ -9,7 +9,7 @@ import { printableLines } from '../../text/printable.js';
 import type { Machine } from '../container/machine.js';
 import { RangeCgroup } from '../container/range-cgroup.js';
 import { program } from '../programs.js';
-import { type Guest, vmScript } from './guest-files.js';
+import { type Guest, openGuestFile, vmScript } from './guest-files.js';
 import { GUEST_LIMITS } from './guest-link.js';
 import { FD, type Machinery, qemuArguments } from './qemu-arguments.js';
 import { KVM_DEVICE, type VmSettings } from './settings.js';
@@ -62,13 +62,15 @@ export class Qemu implements AsyncDisposable {
       ],
     ];
     const files: number[] = [];
-    const opened = (path: string): number => files[files.push(openSync(path, 'r')) - 1] as number;
+    const held = (fd: number): number => files[files.push(fd) - 1] as number;
     try {
       const stdio = [
         ...(['ignore', isSaving ? 'pipe' : 'ignore', 'pipe', 'pipe', isSaving ? 'pipe' : 'ignore'] as const),
-        ...['kernel', 'initrd'].map((name) => opened(join(guest.folder, name))),
-        state && !isSaving ? opened(state) : ('ignore' as const),
-        ...[join(guest.folder, 'root.squashfs'), ...images].map((path) => opened(path)),
+        held(openGuestFile(guest, 'kernel')),
+        held(openGuestFile(guest, 'initrd')),
+        state && !isSaving ? held(openSync(state, 'r')) : ('ignore' as const),
+        held(openGuestFile(guest, 'root.squashfs')),
+        ...images.map((path) => held(openSync(path, 'r'))),
       ];
       this.#cgroup = new RangeCgroup(machine.cgroups);
       this.#child = spawn(program('setpriv'), argv, { cwd, env: { LC_ALL: 'C' }, detached: true, stdio });
