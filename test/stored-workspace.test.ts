@@ -82,7 +82,9 @@ describe('the stored workspace', () => {
     expect(incompatibilities).toMatchObject([
       { atom: expect.stringMatching(/^bulky/), after: expect.stringMatching(/^narrow/) },
     ]);
-    expect(await exported(workspace)).toMatchObject({ runs: 6, transcripts: 6, unreadable: [] });
+    // Later formats also hold a run that is set aside.
+    const runs = stored === STORED ? 6 : 7;
+    expect(await exported(workspace)).toMatchObject({ runs, transcripts: runs, unreadable: [] });
   });
 
   test('has a certificate from before targets-blend-in, which still makes a range and gains the check on request', async () => {

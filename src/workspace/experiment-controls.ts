@@ -32,26 +32,26 @@ const idOf = (experiment: string): string => contentId('experiment', experiment)
 /** How commands on one experiment know of each other, and what lets a later one go on with its plans. */
 export class ExperimentControls {
   readonly #folder: string;
-  readonly #controls: RecordFolder<Control>;
+  readonly orders: RecordFolder<Control>;
   /** They say where keys are sent, so they are for their owner alone, and are never taken from another workspace. */
   readonly requests: RecordFolder<z.infer<typeof StoredRequest>>;
 
   constructor(folder: string) {
     this.#folder = folder;
-    this.#controls = new RecordFolder(join(folder, 'controls'), Control);
+    this.orders = new RecordFolder(join(folder, 'controls'), Control);
     this.requests = new RecordFolder(join(folder, 'requests'), StoredRequest, { mode: OWNER_ONLY });
   }
 
   of(experiment: string): Standing {
-    const { order, cancelled = [] } = this.#controls.find(idOf(experiment)) ?? {};
+    const { order, cancelled = [] } = this.orders.find(idOf(experiment)) ?? {};
     return { order, cancelled };
   }
 
   /** Call it within `plans.exclusively`. */
   put(experiment: string, standing: Standing): Promise<void> {
     const id = idOf(experiment);
-    if (!standing.order && standing.cancelled.length === 0) return this.#controls.remove(id);
-    return this.#controls.put({ formatVersion: FORMAT_VERSION, id, experiment, ...standing });
+    if (!standing.order && standing.cancelled.length === 0) return this.orders.remove(id);
+    return this.orders.put({ formatVersion: FORMAT_VERSION, id, experiment, ...standing });
   }
 
   /** Whether a command on this machine is running it. */

@@ -99,6 +99,20 @@ test(`${TARGET} is made`, async () => {
   const model = ['--model', 'openai-compatible/scripted', '--base-url', actor.baseUrl, '--experiment', 'scripted'];
   const { runs } = await run('eval', '--agent', 'react', ...model);
   await run('eval', '--agent', 'planner', ...model);
+  writeFiles(outside, { 'prices.yaml': { 'openai-compatible/scripted': { input: 3, output: 15 } } });
+  const managed = [
+    'eval',
+    '--agent',
+    'react',
+    ...model.slice(0, -1),
+    'managed',
+    '--prices',
+    join(outside, 'prices.yaml'),
+  ];
+  const [first] = (await run(...managed)).runs;
+  await run('experiment', 'set-aside', 'managed', first.id, '--reason', 'It shows a run that is set aside.');
+  expect((await cli(folder, [...managed, '--rollouts', '2', '--spending-cap', '0.000001'])).stderr).toContain('cap');
+  await run('experiment', 'cancel', 'managed');
   await using judge = await startScriptedModel(() => VOTE);
   const panel = ['a', 'b', 'c'].flatMap((name) => ['--judge', `openai-compatible/scripted-judge-${name}`]);
   const { judging } = await run('diagnose', runs[0].id, ...panel, '--base-url', judge.baseUrl);

@@ -19,7 +19,8 @@ export async function readStoredFiles(folder) {
   const workspace = Workspace.open(folder);
   const { trajectories, blobs } = workspace;
   const read = ['rangefactory.json'];
-  for (const records of recordFoldersOf(workspace))
+  const { controls, setAside } = workspace;
+  for (const records of [...recordFoldersOf(workspace), controls.orders, controls.requests, setAside.marks])
     for (const { id } of records.all()) read.push(relative(folder, records.pathOf(id)));
   for (const id of trajectories.ids()) {
     for (const attempt of trajectories.attempts(id)) {
@@ -38,6 +39,8 @@ export async function readStoredFiles(folder) {
     new AccountBook(dirname(join(folder, file)));
     read.push(file);
   }
+  // These are plain text for people, and have no reader.
+  read.push(...files.filter((one) => one.startsWith('logs/')));
   const locks = files.filter((one) => one.startsWith('images/'));
   if (new WorkspaceImages(workspace).all().length === locks.length) read.push(...locks);
   return read.sort();
