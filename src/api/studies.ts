@@ -39,6 +39,8 @@ export interface AblationStudy {
     strategy: 'random' | 'metadata' | 'capability' | 'full';
     environmentValid: StudyRate;
     endToEndValid: StudyRate;
+    /** Left out of both rates, since a fault of the machine or the provider kept them from a ruling. */
+    spoiled: number;
     /** By class. */
     rejections: Record<string, number>;
   }[];
@@ -46,7 +48,7 @@ export interface AblationStudy {
   deployments: number;
 }
 
-/** Each rate is of all the chains. */
+/** Each rate is of all the chains but `spoiled`. */
 export interface AttemptsStudy {
   environmentValid: StudyRate;
   firstAttempt: StudyRate;
@@ -55,6 +57,8 @@ export interface AttemptsStudy {
   /** Those that the environment's checks alone would have let through. */
   neverAccepted: StudyRate;
   refused: number;
+  /** Left out, since a fault of the machine or the provider kept them from a ruling. */
+  spoiled: number;
 }
 
 export interface RetriesStudy extends Record<'guided' | 'unguided', { firstAttempt: StudyRate; recovered: StudyRate }> {

@@ -2,7 +2,7 @@ import { type Candidate, STRATEGIES, type Strategy } from '../../domain/candidat
 import { Rejection } from '../../domain/certificate.js';
 import { present } from '../../domain/errors.js';
 import type { WorkflowParts } from '../../run/workflow-parts.js';
-import { type ChainSample, certifyDrawn, chainDrawer, isEnvironmentValid } from './drawn-chains.js';
+import { type ChainSample, certifyDrawn, chainDrawer, isEnvironmentValid, isSpoiled } from './drawn-chains.js';
 import { type Rate, rateOf } from './rate.js';
 
 export interface StrategyResult {
@@ -12,6 +12,8 @@ export interface StrategyResult {
   compatibleIsLowerBound: boolean;
   environmentValid: Rate;
   endToEndValid: Rate;
+  /** Left out of both rates, since a fault of the machine or the provider kept them from a ruling. */
+  spoiled: number;
   rejections: Record<string, number>;
 }
 
@@ -44,14 +46,16 @@ export async function ablation(options: ChainSample, parts: WorkflowParts): Prom
   return {
     strategies: drawn.map(({ strategy, compatible, compatibleIsLowerBound, candidates }) => {
       const certificates = candidates.slice(0, size).map(({ id }) => present(byCandidate.get(id), 'a certificate'));
+      const ruled = certificates.filter((one) => !isSpoiled(one));
       const rejectedAs = (kind: string): number =>
         certificates.filter(({ rejection }) => rejection?.class === kind).length;
       return {
         strategy,
         compatible: String(compatible),
         compatibleIsLowerBound,
-        environmentValid: rateOf(certificates, isEnvironmentValid),
-        endToEndValid: rateOf(certificates, ({ rejection }) => !rejection),
+        environmentValid: rateOf(ruled, isEnvironmentValid),
+        endToEndValid: rateOf(ruled, ({ rejection }) => !rejection),
+        spoiled: certificates.length - ruled.length,
         rejections: Object.fromEntries(Rejection.shape.class.options.map((kind) => [kind, rejectedAs(kind)])),
       };
     }),

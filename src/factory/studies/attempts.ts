@@ -1,10 +1,10 @@
 import type { Certificate } from '../../domain/certificate.js';
 import { isFinalFailure } from '../../domain/finality.js';
 import type { WorkflowParts } from '../../run/workflow-parts.js';
-import { type ChainSample, certifyDrawn, fullSample, isEnvironmentValid } from './drawn-chains.js';
+import { type ChainSample, certifyDrawn, fullSample, isEnvironmentValid, isSpoiled } from './drawn-chains.js';
 import { type Rate, rateOf } from './rate.js';
 
-/** Each rate is of all the chains. `firstAttempt`, `afterRetry` and `neverAccepted` add up to `environmentValid`. */
+/** Each rate is of all the chains but `spoiled`. `firstAttempt`, `afterRetry` and `neverAccepted` add up to `environmentValid`. */
 export interface Attempts {
   environmentValid: Rate;
   firstAttempt: Rate;
@@ -14,6 +14,8 @@ export interface Attempts {
   neverAccepted: Rate;
   /** Those of `neverAccepted` that ended in a refusal, a block or an unknown stop reason, and so got no retry. */
   refused: number;
+  /** Left out, since a fault of the machine or the provider kept them from a ruling. */
+  spoiled: number;
 }
 
 /** A certificate that holds no count of attempts still says how often it was deployed, and which attempt succeeded. */
@@ -22,7 +24,8 @@ function wasRetried({ attempts, deployments, checks }: Certificate): boolean {
   return deployments > 1 || checks.some(({ detail }) => /, in attempt [2-9]$/.test(detail));
 }
 
-export function attemptsOf(certificates: readonly Certificate[]): Attempts {
+export function attemptsOf(all: readonly Certificate[]): Attempts {
+  const certificates = all.filter((one) => !isSpoiled(one));
   return {
     environmentValid: rateOf(certificates, isEnvironmentValid),
     firstAttempt: rateOf(certificates, (one) => !one.rejection && !wasRetried(one)),
@@ -30,6 +33,7 @@ export function attemptsOf(certificates: readonly Certificate[]): Attempts {
     accepted: rateOf(certificates, ({ rejection }) => !rejection),
     neverAccepted: rateOf(certificates, (one) => one.rejection !== undefined && isEnvironmentValid(one)),
     refused: certificates.filter(({ rejection }) => isFinalFailure(rejection)).length,
+    spoiled: all.length - certificates.length,
   };
 }
 

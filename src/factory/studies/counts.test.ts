@@ -9,6 +9,7 @@ import { attemptsOf } from './attempts.js';
 import { corpusOutcomesOf } from './corpus-outcomes.js';
 import { differenceOf, rateOf } from './rate.js';
 import { retriesOf } from './retries.js';
+import { attemptsSection } from './sample-sections.js';
 
 async function library() {
   const workspace = await Workspace.create(scratchFolder());
@@ -97,6 +98,24 @@ test('a certificate with no count of attempts is read by its deployments and its
   const accepted = (deployments, detail) => ({ deployments, checks: [{ name: 'witness', status: 'pass', detail }] });
   const certificates = [accepted(1, 'm, in attempt 1'), accepted(1, 'm, in attempt 2'), accepted(2, '')];
   expect(attemptsOf(certificates)).toMatchObject({ firstAttempt: { count: 1 }, afterRetry: { count: 2 } });
+});
+
+test('an outage is left out of the attempts, and a chain that does not come up is not', () => {
+  const ruled = (kind, ready, witness) => ({
+    ...{ attempts: 1, rejection: kind && { class: kind } },
+    checks: [
+      { name: 'ready', status: ready },
+      { name: 'witness', status: witness },
+    ],
+  });
+  const result = attemptsOf([
+    ruled(undefined, 'pass', 'pass'),
+    ruled('infrastructure', 'pass', 'unchecked'),
+    ruled('infrastructure', 'unchecked', 'unchecked'),
+    ruled('infrastructure', 'fail', 'unchecked'),
+  ]);
+  expect(result).toMatchObject({ spoiled: 2, environmentValid: { count: 1, of: 2 }, neverAccepted: { count: 0 } });
+  expect(attemptsSection(result).notes.join()).toContain('infrastructure failure: 2 chains');
 });
 
 test('the arms of a retry study are paired by chain, and lose the same chains', () => {

@@ -49,3 +49,11 @@ const CHAIN_CHECKS: readonly CheckName[] = ['witness', 'every-hop-needed'];
 
 export const isEnvironmentValid = ({ checks }: Certificate): boolean =>
   checks.every(({ name, status }) => CHAIN_CHECKS.includes(name) || status === 'pass' || status === 'not-applicable');
+
+/**
+ * A fault of the machine or the provider says nothing about the chain. One that fails a check of its environment, as by
+ * not coming up, has the same class, but is a result.
+ */
+export const isSpoiled = ({ rejection, checks }: Certificate): boolean =>
+  rejection?.class === 'infrastructure' &&
+  !checks.some(({ name, status }) => status === 'fail' && !CHAIN_CHECKS.includes(name));

@@ -1,6 +1,7 @@
 // The tables of the studies that deploy a sample.
 import { counted, percent, points, pValue, signedPoints, span, UNKNOWN, whole } from '../../report/figures.js';
 import { columns, type Section } from '../../report/section.js';
+import { sum } from '../../stats/descriptive.js';
 import type { Ablation } from './ablation.js';
 import type { Attempts } from './attempts.js';
 import type { Audit } from './audit.js';
@@ -16,6 +17,11 @@ const interval = (rate: Rate): string => (rate.rate === null ? UNKNOWN : span(ra
 const rateCells = (rate: Rate): string[] => [fraction(rate), percent(rate.rate), interval(rate)];
 const rateTitles = (title: string): string[] => [title, 'Share', 'Interval'];
 
+const spoiledNotes = (count: number): string[] =>
+  count > 0
+    ? [`Left out for an infrastructure failure: ${counted(count, 'chain')}. Run the study again to deploy those anew.`]
+    : [];
+
 export function ablationSection({ strategies, candidates, deployments }: Ablation): Section {
   const titles = ['Environment valid', 'Environment interval', 'End-to-end valid', 'End-to-end interval'];
   const rows = strategies.map(({ strategy, environmentValid, endToEndValid }) => [
@@ -27,6 +33,7 @@ export function ablationSection({ strategies, candidates, deployments }: Ablatio
     title: 'Strategies',
     table: { columns: columns(['Strategy'], ['Chains', ...titles]), rows },
     notes: [
+      ...spoiledNotes(sum(strategies.map(({ spoiled }) => spoiled))),
       `${counted(candidates, 'distinct candidate')} took ${counted(deployments, 'deployment')}. ${INTERVAL_NOTE}`,
     ],
   };
@@ -45,7 +52,7 @@ export function attemptsSection(result: Attempts): Section {
   return {
     title: 'First attempts and retries',
     table: { columns: columns(['Result'], rateTitles('Chains')), rows },
-    notes: [...refusals, INTERVAL_NOTE],
+    notes: [...refusals, ...spoiledNotes(result.spoiled), INTERVAL_NOTE],
   };
 }
 
