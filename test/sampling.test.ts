@@ -1,6 +1,7 @@
 // Designs and stopping rules, on made-up ranges whose runs are made up in place of being played.
 import { setImmediate as tick } from 'node:timers/promises';
-import { beforeAll, expect, test } from 'vitest';
+import { renderToStaticMarkup } from 'react-dom/server';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { bindChain, candidateOf } from '../src/composer/candidate.js';
 import { SCALES, Template } from '../src/domain/template.js';
 import { estimate } from '../src/evaluation/estimate.js';
@@ -12,11 +13,18 @@ import { contentId } from '../src/hashing/content-id.js';
 import { openWorkspace } from '../src/index.js';
 import { pendingRuns } from '../src/report/pending-runs.js';
 import { sequenceOf } from '../src/report/stopping.js';
+import { workspaceReport } from '../src/report/workspace-report.js';
 import { Workspace } from '../src/workspace/workspace.js';
+import { usePlace } from '../web/data/location.js';
+import { cohortOf } from '../web/results/cohort.js';
+import { Leaderboard } from '../web/results/leaderboard.js';
 import { cli, poolOf, scratchFolder } from './support/ranges.js';
 import { runRecord } from './support/run-records.js';
 import { syntheticAtom } from './support/synthetic-library.js';
 import { rowTemplate } from './support/tiny-library.js';
+
+vi.mock('../web/data/location.js', () => ({ usePlace: vi.fn(), link: () => '#' }));
+vi.mock('../web/charts/text-width.js', () => ({ textWidth: () => 100, fitted: (text) => text }));
 
 const CHAINS = 24;
 let workspace;
@@ -119,10 +127,25 @@ test('each model stops by itself, its spared runs are not pending, and the repor
     { isMet: true, chains: 13, sparedRuns: 11, interval: { low: 0, high: expect.closeTo(0.4, 1) } },
   ]);
   expect(report.render({ format: 'terminal' })).toMatch(/within 20\.0, met +13 of 24 +0\.0% +0\.0 to 39\.\d +11/);
+  const leaderRow = /react weak +0\.0% +13 +0\.0% +0\.0 to 39\.\d‡/;
+  expect(report.render({ format: 'terminal' })).toMatch(leaderRow);
+  expect(report.render({ format: 'markdown' })).toMatch(/do not hold for a group under.*only approximate under a/s);
   expect(report.render({ format: 'csv' })).toContain(',stop,0.2,');
   expect(report.statements.join()).toMatch(/not pending: 11 runs.*Pending: 0 runs/);
   expect((await library.experiments.show({ experiment: 'stopped' })).experiment.state).toBe('done');
   expect((await library.experiments.resume({ experiment: 'stopped' })).runs).toEqual([]);
+
+  const drawn = async (filter, params) => {
+    const data = await workspaceReport(workspace, { experiment: 'stopped', filter });
+    vi.mocked(usePlace).mockReturnValue({ params });
+    const { children } = Leaderboard({ report: data, cohort: cohortOf(data, params) }).props;
+    return renderToStaticMarkup(children(1000)).match(/(?<=<title>react weak: 0\.0% \().*?(?=\))/)[0];
+  };
+  expect(await drawn({}, {})).toMatch(/^0\.0%? to 39\.\d%‡$/);
+  expect([await drawn({}, { measure: 'chainProgress' }), await drawn({ scale: 'low' }, {})]).toEqual([
+    'none‡',
+    'none‡',
+  ]);
 
   // A run that is set aside might have gone either way, so the rule needs more.
   const [unwanted] = runs.filter(({ settings }) => settings.model === 'openai/weak');
@@ -162,6 +185,7 @@ test('a dry run gives the precision, in the worst case until there are earlier r
   expect([basis, halfWidth < 0.12, stop.chance > 0.5, stop.runs < CHAINS]).toEqual(['history', true, true, true]);
 
   const args = ['eval', '--agent', 'react', '--model', 'openai/fresh', '--design', 'one-scale', '--dry-run'];
-  const { stdout } = await cli(workspace.folder, [...args, '--stop-within', '0.2']);
+  const { stdout } = await cli(workspace.folder, [...args, '--stop-within', '0.2', '--jobs', '8']);
+  expect(stdout).toContain('Up to 7 more may have begun');
   expect(stdout).toMatch(new RegExp(`${stop.runs} of 24 .*±\\d+\\.\\d +earlier runs`));
 });

@@ -4,6 +4,7 @@ import { counted, percent, points, pValue, signedPoints, span, UNKNOWN, whole } 
 import type { Comparison, Group, Leaderboard, Matched } from './report.js';
 import { SCORE_TITLES, scoreCells } from './score-sections.js';
 import { columns, type Detail, type Section } from './section.js';
+import { ruleIntervalOf } from './stop-section.js';
 
 export type GroupById = (id: string) => Group;
 
@@ -15,6 +16,15 @@ const COMPARISON_TITLES: Record<Comparison['kind'], string> = {
   scales: 'Scale high against none',
 };
 
+function intervalCell(group: Group): string {
+  if (group.stop) {
+    const interval = ruleIntervalOf(group);
+    return `${interval ? span(interval, points) : UNKNOWN}‡`;
+  }
+  const { overChains, hoeffding } = group.intervals.endToEnd;
+  return overChains === null ? `${span(hoeffding, points)}†` : span(overChains, points);
+}
+
 export function leaderboardSection(board: Leaderboard, groupById: GroupById): Section {
   const entries = board.entries.map((entry) => ({ ...entry, own: groupById(entry.group) }));
   const differ = entries.some(
@@ -22,18 +32,17 @@ export function leaderboardSection(board: Leaderboard, groupById: GroupById): Se
   );
   const showShared = differ && entries.length > 1 && board.sharedRanges > 0;
   const rows = entries.map(({ rank, own, scores }) => {
-    const { overChains, hoeffding } = own.intervals.endToEnd;
-    const interval = overChains === null ? `${span(hoeffding, points)}†` : span(overChains, points);
     return [
       rank === null ? UNKNOWN : whole(rank),
       own.label,
       ...(showShared ? [percent(scores?.endToEnd)] : []),
       whole(own.runs),
-      ...scoreCells(own).toSpliced(1, 0, interval),
+      ...scoreCells(own).toSpliced(1, 0, intervalCell(own)),
     ];
   });
   const reasons = new Set(
     entries
+      .filter(({ own }) => !own.stop)
       .map(({ own }) => own.intervals.endToEnd)
       .filter(({ overChains }) => overChains === null)
       .map(({ withheld }) => withheld),
@@ -48,6 +57,8 @@ export function leaderboardSection(board: Leaderboard, groupById: GroupById): Se
           "Other columns cover each agent's own runs.",
       board.sharedRanges === 0 && 'Not ranked: no range was run by all of them.',
       reasons.size > 0 && `† Hoeffding's bound, in place of a bootstrap: ${[...reasons].join('; ')}.`,
+      entries.some(({ own }) => own.stop) &&
+        "‡ The stopping rule's interval, in place of a bootstrap. A part of a group has none.",
     ].filter((note) => note !== false),
   };
 }
@@ -99,6 +110,8 @@ export function comparisonSection(
     table: { columns: columns(['Agent', ...(kind === 'agents' ? ['Against'] : []), 'Level'], figures), rows },
     notes: [
       shown.some(({ significant }) => significant) && 'A star marks a difference that is significant at 5%.',
+      shown.some(({ first, second }) => groupById(first).stop ?? groupById(second).stop) &&
+        'Intervals and p-values take the number of runs as fixed, so they are only approximate under a stopping rule.',
       shown.some(({ overChains }) => overChains === null) &&
         'No interval where chains are too few, or all differ alike.',
       shown.length < all.length && `Markdown and JSON reports have ${whole(all.length - shown.length)} more.`,

@@ -159,6 +159,8 @@ export interface Stop {
   endToEnd: number;
   /** Those that the interval rests on. */
   chains: number;
+  /** All the group's counted runs. A report that has fewer was narrowed, and its rate is not the one in `interval`. */
+  runs: number;
   plannedChains: number;
   /** Planned runs that are not needed, and are not pending. */
   sparedRuns: number;

@@ -6,6 +6,7 @@ import { wilson } from '../stats/wilson.js';
 import { cost, counted, duration, percent, points, span, UNKNOWN, whole } from './figures.js';
 import type { AgentOutcome, AtomScore, Group, RolloutScore, Scores } from './report.js';
 import { columns, type Detail, type Section } from './section.js';
+import { NOT_FIXED } from './stop-section.js';
 
 const WHO = ['Agent', 'Level'];
 const HARDEST_ATOMS = 3;
@@ -108,7 +109,7 @@ export function slipSection(groups: readonly Group[]): Section {
 
 export function intervalSection(groups: readonly Group[]): Section {
   const titles = ['Chains', 'Over chains', 'Over atoms', 'Hoeffding'];
-  return section('End to end, 95% intervals', titles, groups, ({ chains, intervals }) => {
+  const built = section('End to end, 95% intervals', titles, groups, ({ chains, intervals }) => {
     const { overChains, overAtoms, hoeffding, withheld } = intervals.endToEnd;
     const unavailable = withheld ?? UNKNOWN;
     return [
@@ -118,6 +119,7 @@ export function intervalSection(groups: readonly Group[]): Section {
       span(hoeffding, points),
     ];
   });
+  return groups.some(({ stop }) => stop) ? { ...built, notes: [...built.notes, NOT_FIXED] } : built;
 }
 
 export function rolloutIntervalSection(groups: readonly Group[]): Section {

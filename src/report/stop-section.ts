@@ -1,7 +1,14 @@
 import { sum } from '../stats/descriptive.js';
+import type { Interval } from '../stats/interval.js';
 import { counted, percent, points, span, whole } from './figures.js';
 import type { Group } from './report.js';
 import { columns, type Section } from './section.js';
+
+export const NOT_FIXED =
+  'These take the number of runs as fixed, so they do not hold for a group under a stopping rule. Quote its own interval.';
+
+/** What may stand beside the end-to-end rate of a group under a stopping rule. A part of such a group has none. */
+export const ruleIntervalOf = ({ stop, runs }: Group): Interval | null => (stop?.runs === runs ? stop.interval : null);
 
 export function stopSection(groups: readonly Group[]): Section {
   const rows = groups.flatMap(({ label, level, stop }) => {

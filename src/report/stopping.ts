@@ -2,7 +2,7 @@
 import type { ExperimentPlan } from '../domain/experiment-plan.js';
 import { isCounted, type ReportedRun } from '../domain/run-group.js';
 import { confidenceSequence } from '../stats/confidence-sequence.js';
-import { mean } from '../stats/descriptive.js';
+import { mean, sum } from '../stats/descriptive.js';
 import { namedElsewhere } from '../workspace/damage.js';
 import { runIndexOf } from '../workspace/index/run-index.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -48,7 +48,8 @@ export function sequenceOf(
   );
   const rates = tallies.slice(0, used).flatMap(({ known, completed }) => (known > 0 ? completed / known : []));
   const spared = isMet ? chains.slice(begun.length).flat() : [];
-  const counts = { chains: rates.length, plannedChains: chains.length, sparedRuns: spared.length };
+  const runs = sum(tallies.map(({ known }) => known));
+  const counts = { chains: rates.length, runs, plannedChains: chains.length, sparedRuns: spared.length };
   return { scored: { group, stop: { within, isMet, interval, endToEnd: mean(rates), ...counts } }, spared };
 }
 

@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Group, Report, Scores } from '../../src/report/report.js';
 import { conditionsText } from '../../src/report/section.js';
+import { ruleIntervalOf } from '../../src/report/stop-section.js';
+import type { Interval } from '../../src/stats/interval.js';
 import { Figure } from '../charts/figure.js';
 import { colourOf, Shape } from '../charts/series-plot.js';
 import { fitted, textWidth } from '../charts/text-width.js';
@@ -32,12 +34,19 @@ interface BoardProps {
   width: number;
 }
 
+/** The other methods take the number of runs as fixed, and a stopping rule bounds only end-to-end success. */
+function intervalOf(group: Group, measure: Measure, method: Method): Interval | null {
+  if (!group.stop) return group.intervals[measure][method];
+  return measure === 'endToEnd' ? ruleIntervalOf(group) : null;
+}
+
 function Board({ rows, cohort, measure, method, width }: BoardProps): ReactNode {
   const isNarrow = width < 760;
   const height = isNarrow ? 46 : 28;
-  const intervalText = ({ intervals }: Group): string => {
-    const interval = intervals[measure][method];
-    return interval ? span(interval, percent) : (intervals[measure].withheld ?? '');
+  const intervalText = (group: Group): string => {
+    const interval = intervalOf(group, measure, method);
+    if (group.stop) return `${interval ? span(interval, percent) : 'none'}‡`;
+    return interval ? span(interval, percent) : (group.intervals[measure].withheld ?? '');
   };
   const figures: [title: string, width: number, text: (row: Row) => string][] = [
     [MEASURES[measure], 84, ({ group }) => percent(group[measure])],
@@ -72,7 +81,7 @@ function Board({ rows, cohort, measure, method, width }: BoardProps): ReactNode 
       {rows.map((row, rowIndex) => {
         const { group, rank } = row;
         const series = cohort.seriesOf(group);
-        const interval = group.intervals[measure][method];
+        const interval = intervalOf(group, measure, method);
         const [textY, barY] = isNarrow ? [14, 33] : [height / 2, height / 2];
         const title = `${group.label}: ${percent(group[measure])} (${intervalText(group)}), ${counted(group.runs, 'run')} on ${counted(group.chains, 'chain')}`;
         return (
@@ -128,6 +137,8 @@ export function Leaderboard({ report, cohort }: { report: Report; cohort: Cohort
         ? `Ranked by end-to-end success, and then by progress, on the ${counted(board.sharedRanges, 'range')} that all ran.`
         : 'These agents share no range, so they are not ranked.'),
     `Marks are each group’s rate over all its runs, with a 95% interval (${METHODS[method]}) that takes the chain as its unit.`,
+    rows.some(({ group }) => group.stop) &&
+      '‡ Under a stopping rule only its own interval holds, which is for the whole group’s end-to-end success.',
     rows.some(({ group }) => group.baseline) && 'Baselines are never ranked.',
     rows.some(({ group }) => group.conditions.practice) &&
       'Scores on the practice library are not comparable with published benchmarks.',

@@ -16,7 +16,7 @@ import { type EvalOptions, jobsGiven, overridesGiven } from '../requests.js';
 import { saveTables, type TableOptions } from '../save-tables.js';
 
 /** A baseline's score is known beforehand, so it has no row. */
-function precisionText(all: Estimate['precision']): string[] {
+function precisionText(all: Estimate['precision'], concurrency: number): string[] {
   const groups = all.filter(({ model }) => model !== null);
   if (groups.length === 0) return [];
   const hasRule = groups.some(({ stop }) => stop);
@@ -39,6 +39,11 @@ function precisionText(all: Estimate['precision']): string[] {
       ]),
     }),
     `"Points" is the expected half-width of the 95% interval of end-to-end success.${hasRule ? ' Hours and cost are for every planned run.' : ''}`,
+    ...(hasRule && concurrency > 1
+      ? [
+          `"Likely runs" is for one at a time. Up to ${concurrency - 1} more may have begun by then: lower --jobs to save them.`,
+        ]
+      : []),
   ];
 }
 
@@ -58,7 +63,7 @@ function estimateText({ planned, missing, concurrency, hours, costUsd, arms, pre
       ]),
     }),
     `${missing} of ${counted(planned, 'run')} to do, ${concurrency} at a time: about ${hours.toFixed(2)} hours. Cost: ${cost(costUsd)}.`,
-    ...precisionText(precision),
+    ...precisionText(precision, concurrency),
   ];
 }
 
