@@ -148,4 +148,6 @@ test('the command and the library give the same fit, and write its tables', asyn
   expect(render({ format: 'terminal' })).toMatch(/^Cost of each earlier hop +\d\.\d\d +\S+ to /m);
   expect(render({ format: 'latex' })).toContain('\\caption{Difficulty of each atom');
   await expect(workspace.hops({ experiment: 'absent' })).rejects.toThrow(/no experiment "absent"/);
+  await expect(workspace.hops({ models: ['openai/b', 'openai/c'] })).rejects.toThrow('no run has the model "openai/c"');
+  await expect(workspace.hops({ levels: ['L0'] })).rejects.toThrow('no run has the level "L0"');
 });

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { HopCohort } from '../domain/hop-fit.js';
 import { Level } from '../domain/run.js';
-import { experimentsNamed } from '../report/experiment-names.js';
 import { hopCohorts } from '../report/hop-cohorts.js';
 import { HOP_FORMATS, type HopFormat, hopSections, renderHops } from '../report/hop-sections.js';
+import { chosenRuns } from '../report/run-choice.js';
 import type { Section } from '../report/section.js';
 import { runIndexOf } from '../workspace/index/run-index.js';
 import { Experiments, Names } from './requests.js';
@@ -31,7 +31,7 @@ export function hops(session: Session, given: unknown): WorkspaceHops {
   const { experiment, models: model, levels: level } = session.check(HopsRequest, given, 'hops');
   const index = runIndexOf(workspace);
   index.expire();
-  const filter = { experiment: experimentsNamed(workspace, experiment), model, level };
+  const filter = chosenRuns(workspace, { experiment, model, level }, { origin: 'own' });
   const cohorts = hopCohorts(index.reported(filter, ({ message }) => note(`Left out: ${message}`)));
   const sections = (): Section[] => hopSections(cohorts, 'full');
   return {
