@@ -2,16 +2,24 @@ import * as Plot from '@observablehq/plot';
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import type { Step } from '../../src/report/curves/curve.js';
 import { Legend } from './legend.js';
-import { colourOf, dashOf, RATE_AXIS, type Series, unstyled } from './series-plot.js';
+import { colourOf, RATE_AXIS, type Series, unstyled } from './series-plot.js';
 
 /** More bands than this hide each other. */
 export const MOST_BANDS = 6;
+
+/** Baselines share one colour, and these lines have no marks, so only their dashes tell them apart. */
+const BASELINE_DASHES = ['3 3', '9 4', '1 4'];
 
 interface StepPlotProps {
   width: number;
   lines: { series: Series; label: string; steps: Step[] }[];
   x: { label: string; format: (amount: number) => string; isLog: boolean };
   yLabel: string;
+}
+
+function dashOf(series: Series, lines: StepPlotProps['lines']): string {
+  const place = lines.filter((line) => line.series.isBaseline).findIndex((line) => line.series === series);
+  return BASELINE_DASHES[place % BASELINE_DASHES.length] ?? 'none';
 }
 
 function plotOf({ width, lines, x, yLabel }: StepPlotProps): Element {
@@ -25,7 +33,7 @@ function plotOf({ width, lines, x, yLabel }: StepPlotProps): Element {
         : null,
       Plot.line(steps, {
         ...{ ...common, y: 'progress', stroke: colour, strokeWidth: 2 },
-        ...{ strokeDasharray: dashOf(series), title: () => label },
+        ...{ strokeDasharray: dashOf(series, lines), title: () => label },
       }),
     ];
   });
@@ -49,7 +57,10 @@ export function StepPlot(props: StepPlotProps): ReactNode {
   const entries = props.lines.map(({ series, label }) => ({
     label,
     sample: (
-      <path d="M-11 0h22" style={{ stroke: colourOf(series), strokeDasharray: dashOf(series), strokeWidth: 2 }} />
+      <path
+        d="M-11 0h22"
+        style={{ stroke: colourOf(series), strokeDasharray: dashOf(series, props.lines), strokeWidth: 2 }}
+      />
     ),
   }));
   return (

@@ -15,6 +15,9 @@ const UNITS = {
 } as const;
 type Unit = keyof typeof UNITS;
 
+/** An axis has round ticks in the unit that it is drawn in, which for time is an hour, a minute or a second. */
+const timeUnitMs = (longestMs: number): number => [3_600_000, 60_000].find((ms) => longestMs >= 3 * ms) ?? 1000;
+
 export function ProgressCurves({ cohort }: { cohort: Cohort }): ReactNode {
   const [chosen, setUnit] = useState<Unit>();
   const [scale, setScale] = useState<'Linear' | 'Log'>('Linear');
@@ -25,17 +28,20 @@ export function ProgressCurves({ cohort }: { cohort: Cohort }): ReactNode {
   if (!unit) return null;
   const { axis, label, format } = UNITS[unit];
   const groups = drawnIn(unit);
+  const longest = Math.max(...groups.map((group) => curveOn(group, axis).at(-1)?.amount ?? 0));
+  const per = axis === 'activeMs' ? timeUnitMs(longest) : 1;
+  const x = { label, format: (amount: number) => format(amount * per), isLog: scale === 'Log' };
   const lines = groups.map((group) => ({
     series: cohort.seriesOf(group),
     label: group.curves.atBudget[axis]?.rising ? `${group.label} (still rising at the budget)` : group.label,
-    steps: curveOn(group, axis),
+    steps: curveOn(group, axis).map((step) => ({ ...step, amount: step.amount / per })),
   }));
   const bands = lines.length > MOST_BANDS ? ['With this many curves, the intervals are only in the tables.'] : [];
   return (
     <Figure
       title="Progress against spending"
       hint={cohort.level}
-      note={[...curveNotes(groups), ...bands].join(' ')}
+      note={[...curveNotes(groups), 'Between two steps, a curve may be higher than is drawn.', ...bands].join(' ')}
       actions={
         <>
           <Switch label="Spending" options={units} value={unit} onChange={setUnit} />
@@ -43,9 +49,7 @@ export function ProgressCurves({ cohort }: { cohort: Cohort }): ReactNode {
         </>
       }
     >
-      {(width) => (
-        <StepPlot {...{ width, lines }} x={{ label, format, isLog: scale === 'Log' }} yLabel="Objectives credited" />
-      )}
+      {(width) => <StepPlot {...{ width, lines, x }} yLabel="Objectives credited" />}
     </Figure>
   );
 }
