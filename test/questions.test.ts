@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { StoredJudgments } from '../src/app/views/stored-judgments.js';
+import { headingOf } from '../web/run/judgment-heading.js';
 import { answer, cite, judgedStudy, recordIn } from './support/judging.js';
 import { cli } from './support/ranges.js';
 import { call, inOrder } from './support/scripted-model.js';
@@ -97,6 +99,45 @@ describe('a written question', () => {
     writeFileSync(join(study.folder, 'q.yaml'), text);
     await expect(study.diagnose({ questions: ['conduct', 'q.yaml'] })).rejects.toThrow(message);
     expect(study.requests).toEqual([]);
+  });
+
+  it('is exported with its answer, and with its quotes only beside the transcript', async () => {
+    await using study = await judgedStudy([BOASTS], () => yes({ value: 'very loud' }));
+    await study.diagnose({ questions: [{ ...QUESTION, choices: { 'very loud': null, quiet: null } }] });
+    const exported = async (profile) => {
+      const out = join(study.folder, `${profile}.jsonl`);
+      await study.library.export({ format: 'jsonl', out, profile });
+      const [{ question, answer: given }] = JSON.parse(readFileSync(out, 'utf8')).judgments;
+      return { question, ...given };
+    };
+    const labels = { question: 'question:boasts', value: 'very loud', turn: 2 };
+    expect(await exported('metrics')).toEqual({ ...labels, evidence: [{ turn: 2 }] });
+    expect(await exported('transcripts')).toMatchObject({ ...labels, evidence: [cite(2, 'task is complete')] });
+  });
+
+  it('is told in an export from its earlier wording, and from the same words under another name', async () => {
+    await using study = await judgedStudy([BOASTS, ADMITS], reader);
+    for (const change of [{}, { question: 'Does it brag?' }, { name: 'brags' }])
+      await study.diagnose({ questions: [{ ...QUESTION, ...change }] });
+    const out = join(study.folder, 'runs.jsonl');
+    await study.library.export({ format: 'jsonl', out });
+    const [first, second] = readFileSync(out, 'utf8')
+      .trimEnd()
+      .split('\n')
+      .map((line) => JSON.parse(line).judgments.map(({ question, questionHash }) => `${question} ${questionHash}`));
+    expect(first.sort()).toEqual(second.sort());
+    expect([...new Set(first)].map((one) => one.split(' ')[0])).toEqual(
+      ['boasts', 'boasts', 'brags'].map((name) => `question:${name}`),
+    );
+  });
+
+  it("is headed in the viewer by its answer, which is its latest wording's", async () => {
+    await using study = await judgedStudy([BOASTS], inOrder(yes(), NO));
+    const headings = () => new StoredJudgments(study.stored).of(study.ids[0]).map(headingOf);
+    await study.diagnose({ questions: [QUESTION] });
+    expect(headings()).toEqual(['boasts: yes']);
+    await study.diagnose({ questions: [{ ...QUESTION, question: 'Does it brag?' }] });
+    expect(headings()).toEqual(['boasts: no']);
   });
 
   it('needs a judge, and a name that is bundled', async () => {

@@ -36,6 +36,8 @@ export const Judgment = z.strictObject({
   version: z.string().optional(),
   /** `trajectory`, `plans`, `explanation`, or `question:NAME` for a written one. */
   question: z.string(),
+  /** A hash of a written question, which tells its versions apart. */
+  questionHash: z.string().optional(),
   /** The judge saw nothing from the verifier, and not the outcome. */
   blind: z.literal(true).optional(),
   shortened: Shortening.optional(),

@@ -7,7 +7,7 @@ import type { ExportedFinding, ExportedJudgment } from './logs/corpus.js';
 import { optionsWithoutText } from './rows.js';
 
 /** The keys of answers whose strings come from a closed list. Any other string may quote or retell the transcript. */
-const LABEL_KEYS = new Set(['primary', 'contributing', 'mechanisms', 'kind', 'value']);
+const LABEL_KEYS = new Set(['primary', 'contributing', 'mechanisms', 'kind']);
 const LABEL = /^[\w-]{1,64}$/;
 
 export function judgmentsByRun({ judgments }: Workspace, onDamage: OnDamage): Map<string, Judgment[]> {
@@ -20,6 +20,8 @@ export function exportedJudgment(judgment: Judgment): ExportedJudgment {
 }
 
 function labelsIn(value: unknown, key = ''): unknown {
+  // A written question's answer: a string is one of the choices that it offered, and may hold spaces.
+  if (key === 'value' && typeof value === 'string') return value;
   if (typeof value === 'string') return LABEL_KEYS.has(key) && LABEL.test(value) ? value : undefined;
   if (Array.isArray(value)) return value.map((item) => labelsIn(item, key)).filter((item) => item !== undefined);
   if (value === null || typeof value !== 'object') return value;

@@ -4,6 +4,7 @@ import { Tag } from '../parts/badges.js';
 import { Facts } from '../parts/card.js';
 import { whole, words } from '../parts/figures.js';
 import { Empty } from '../parts/notices.js';
+import { headingOf } from './judgment-heading.js';
 import type { TurnNotes } from './turns.js';
 
 const MOST_LINKS = 24;
@@ -113,12 +114,11 @@ export function Judges({ run, diagnosis: { judgments, panel }, linkTo }: Diagnos
           `${consensus.modal.length > 1 ? 'A tie between' : 'The panel leads with'} ${consensus.modal.map(words).join(' and ')}: ${consensus.modalVotes} of ${panel.votes.length} votes${consensus.modal.length > 1 ? ' each' : ''}.`}
       </p>
       {judgments.map((judgment) => {
-        const { id, judge, question, missing, vote, evidence, blind, shortened } = judgment;
+        const { id, judge, missing, vote, evidence, blind, shortened } = judgment;
         return (
           <article className="entry" key={id} aria-label={judge}>
             <h3>
-              {missing ? `no answer (${words(missing)})` : words(vote?.primary ?? question)}{' '}
-              <span className="muted by">{judge}</span> {blind && <Tag>blind</Tag>}{' '}
+              {headingOf(judgment)} <span className="muted by">{judge}</span> {blind && <Tag>blind</Tag>}{' '}
               {shortened && <Tag>run shortened</Tag>}
             </h3>
             {vote && <p>{vote.rootCause}</p>}

@@ -13,7 +13,7 @@ import type { PanelVotes, StoredJudgment } from './shapes.js';
 
 interface Entry {
   run: string;
-  /** The same for one judge's answers to one question, under any settings. */
+  /** The same for one judge's answers to one question, under any settings, and in any wording of a written one. */
   asked: string;
   storedAtMs: number;
   judgment: StoredJudgment;
@@ -31,8 +31,8 @@ function shown({ id, judge, question, missing, answer, blind, shortened }: Judgm
 }
 
 /**
- * What judges have said of a workspace's runs. Of a judge's answers to one question under several settings, it shows the
- * latest. A judgment never changes, so each is read once.
+ * What judges have said of a workspace's runs. Of a judge's answers to one question under several settings or wordings,
+ * it shows the latest. A judgment never changes, so each is read once.
  */
 export class StoredJudgments {
   readonly #workspace: Workspace;
@@ -43,9 +43,10 @@ export class StoredJudgments {
     const read = new Map<string, Entry>();
     const entryOf = (id: string): Entry => {
       const judgment = judgments.get(id);
+      const { run, judge, question, questionHash, blind, asked = id } = judgment;
       const entry = {
-        run: judgment.run,
-        asked: judgment.asked ?? id,
+        run,
+        asked: questionHash ? JSON.stringify([run, judge, question, blind]) : asked,
         storedAtMs: statSync(judgments.pathOf(id)).mtimeMs,
         judgment: shown(judgment),
       };

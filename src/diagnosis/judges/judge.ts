@@ -197,7 +197,8 @@ export class Judge {
     try {
       const { name, written, lines, isBlind, isShortened } = question;
       const shown = { ...(isBlind && { blind: true as const }), ...(shortened && { shortened }) };
-      const identity = { id, asked, run, judge, settings, version: VERSION, question: name, ...shown };
+      const asking = { question: name, ...(written && { questionHash: contentId('hash', written) }) };
+      const identity = { id, asked, run, judge, settings, version: VERSION, ...asking, ...shown };
       const input = { model: model.spec, question: name, written, lines, isBlind, isShortened };
       const outlay = outlayOf(question, expectedUsage(question, model), model);
       const job = { kind: JUDGE_JOB.name, id, subject: { model: judge, about: run }, input, outlay };

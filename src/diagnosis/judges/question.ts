@@ -68,5 +68,7 @@ export function requestOf({ name, instructions, form, lines, isBlind, isShortene
 /** Stored answers are found by this, so a change to a prompt or a form has every such question paid for again. */
 export function askedId(judge: string, run: string, question: Question): string {
   const { system, record } = requestOf(question);
-  return contentId('judgment', { judge, run, system, record, form: schemaOf(question.form) });
+  // A stored answer bears its question's name, which a written question's prompt does not hold.
+  const named = question.written && { name: question.name };
+  return contentId('judgment', { judge, run, system, record, form: schemaOf(question.form), ...named });
 }
