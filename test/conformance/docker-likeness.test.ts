@@ -18,6 +18,8 @@ const given = (target: string, text: string): Mount => mount(target, { entries: 
 const statusRow = (host: Host, row: string): Promise<string> =>
   said(host, `cat /proc/1/status /proc/self/status | grep ^${row}: | uniq | cut -f2 | xargs`);
 
+const EVERY_CAPABILITY = [...LINUX_CAPABILITIES, RAW_SOCKETS];
+
 describe.each(ISOLATIONS)('$name', ({ isolation, hasSingleId }) => {
   const box = testSandbox(isolation);
 
@@ -51,8 +53,8 @@ describe.each(ISOLATIONS)('$name', ({ isolation, hasSingleId }) => {
           mounts: [given('/etc/group', 'app:x:1000:\nstaff:x:50:other,app\nvideo:x:44:\nwheel:x:10:root\n')],
         },
         numbered: { user: '1000:65534' },
-        dropped: { droppedCapabilities: LINUX_CAPABILITIES.filter((name) => name !== 'KILL') },
-        bare: { user: 'app', droppedCapabilities: LINUX_CAPABILITIES, noNewPrivileges: true },
+        dropped: { droppedCapabilities: EVERY_CAPABILITY.filter((name) => name !== 'KILL') },
+        bare: { user: 'app', droppedCapabilities: EVERY_CAPABILITY, noNewPrivileges: true },
       }),
     );
     const on = (host: string, script: string): Promise<string> => said(range().host(host), script);
