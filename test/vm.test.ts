@@ -92,7 +92,7 @@ describe('a range in a VM', () => {
   test('ends with a clear error when its QEMU dies', async () => {
     const sleeping = range().host('workstation').exec(['sleep', '600'], { timeoutMs: 600_000 });
     process.kill(Number(qemus()[0]), 'SIGKILL');
-    await expect(sleeping).rejects.toThrow("The range's VM has stopped");
+    await expect(sleeping).rejects.toThrow(/The range's VM has stopped. .*(QEMU ended with|unshare)/);
   });
 });
 

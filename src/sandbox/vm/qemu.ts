@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { closeSync, existsSync, openSync, readFileSync, readlinkSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InfrastructureError, messageOf, orUndefined, present } from '../../domain/errors.js';
 import { SteadyTimer } from '../../input/stalls.js';
 import { printableLines } from '../../text/printable.js';
@@ -19,6 +20,8 @@ const OVERHEAD = { memoryMb: 768, processes: 256 };
 const PROGRAM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib64'];
 const KEPT_CHARACTERS = 2000;
 const CGROUP = 'qemu';
+/** Its stream closes a moment before its exit is known. */
+const EXIT_MS = 2000;
 
 export interface QemuOptions extends Pick<Machinery, 'start' | 'programBytes'> {
   machine: Machine;
@@ -131,10 +134,15 @@ export class Qemu implements AsyncDisposable {
     if (!isAlive) throw new InfrastructureError(`Could not start a VM. ${await this.lastWords()}`.trim());
   }
 
-  /** Stops it, and gives the end of what it printed. */
+  /** Stops it, and gives the end of what it printed. If that is nothing, says how it ended by itself. */
   async lastWords(): Promise<string> {
+    if (!this.#stopped) await Promise.race([this.#gone, sleep(EXIT_MS, undefined, { ref: false })]);
+    const { exitCode, signalCode } = this.#child;
+    const ending = this.#stopped ? null : (signalCode ?? exitCode);
     await this.stop();
-    return printableLines(this.#said.replaceAll('\r', '').trim());
+    const said = printableLines(this.#said.replaceAll('\r', '').trim());
+    if (said || ending === null) return said;
+    return ending === 0 ? 'Its guest crashed or shut down.' : `QEMU ended with ${ending}.`;
   }
 
   /** What the machine's own kernel says of QEMU's network. */
