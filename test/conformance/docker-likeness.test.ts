@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { LINUX_CAPABILITIES, type Mount } from '../../src/domain/service.js';
+import { LINUX_CAPABILITIES, type Mount, RAW_SOCKETS } from '../../src/domain/service.js';
 import { faultOf, type Host } from '../../src/sandbox/contract.js';
 import { layoutOf, WEB } from '../support/layouts.js';
 import { bash, eventually, fileEntry, said, testSandbox, textOf } from '../support/test-sandbox.js';
