@@ -19,6 +19,9 @@ export function curveNotes(groups: readonly Group[]): string[] {
   return [
     'A point is the mean progress, had each run been stopped at that amount. Its 95% interval holds for that point alone.',
     ...scopes,
+    ...(groups.some(({ stop }) => stop)
+      ? ['They take the number of runs as fixed, so they are only approximate under a stopping rule.']
+      : []),
     ...groups
       .filter(({ curves }) => curves.unplacedRuns > 0)
       .map(

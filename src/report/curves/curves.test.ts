@@ -11,6 +11,7 @@ import { buildReport } from '../build-report.js';
 import { REPORT_FORMATS, renderReport } from '../render-report.js';
 import { workspaceReport } from '../workspace-report.js';
 import { AXES, curveOn } from './curve.js';
+import { curveNotes } from './curve-notes.js';
 import { MOST_STEPS } from './score-curves.js';
 
 /** A run of two objectives, each turn of which takes 100 tokens, a cent and a second. */
@@ -176,4 +177,10 @@ describe('runs of the released version', () => {
     rmSync(join(folder, 'trajectories'), { recursive: true });
     expect(pairs(await react(folder))[1]).toEqual([70, 1]);
   });
+});
+
+test('the notes warn that a stopping rule is not allowed for', () => {
+  const group = groupOf(climbing(3, [1, 3]));
+  expect(curveNotes([group]).join()).not.toContain('stopping rule');
+  expect(curveNotes([{ ...group, stop: { runs: 1 } }]).join()).toContain('approximate under a stopping rule');
 });
