@@ -6,6 +6,7 @@ umask 022
 { echo 50000 >/proc/self/timerslack_ns; } 2>/dev/null
 # Where this shell has its own setsid, using it saves starting a program.
 launcher=$busybox
+# shellcheck disable=SC2123
 PATH=/nonexistent
 ! command -v setsid >/dev/null || launcher=
 
