@@ -1,5 +1,5 @@
 import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { htmlReportData } from '../src/app/views/html-report-data.js';
 import { overviews } from '../src/app/views/overview.js';
@@ -19,11 +19,17 @@ async function copyOf(format = 2) {
   const suite = join(folder, 'suites/desks.yaml');
   if (format) writeFileSync(suite, readFileSync(suite, 'utf8').replace('maxTurns: 10', 'maxTurns: 300'));
   const library = await openWorkspace({ folder, onProgress: (line) => notes.push(line) });
+  // Both formats then hold the same experiments.
+  if (format === 2) await library.experiments.remove({ experiment: 'managed' });
   const stored = Workspace.open(folder);
   const runBy = (agent) => [...stored.runs.all()].find(({ settings }) => settings.agent === agent);
   return { folder, notes, library, stored, runBy, ...library.experiments };
 }
-const contentsOf = (folder) => filesUnder(folder).map((file) => [file, readFileSync(join(folder, file), 'utf8')]);
+/** A ledger's file is named for the command that wrote it. */
+const contentsOf = (folder) =>
+  filesUnder(folder)
+    .map((file) => [file.replace(/rangefactory-[\d-]+/, ''), readFileSync(join(folder, file), 'utf8')])
+    .sort();
 const agentsIn = ({ groups }) => groups.map(({ agent }) => agent).sort();
 const scripted = { experiment: 'scripted' };
 
@@ -113,7 +119,10 @@ test('remove needs --yes away from a terminal, and takes nothing but what is the
     json: { runs: 2 },
   });
   const gone = before.filter((file) => !filesUnder(folder).includes(file));
-  expect(gone.filter((file) => !/^(plans|judgments)\//.test(file) && !own.some((id) => file.includes(id)))).toEqual([]);
+  expect(
+    gone.filter((file) => !/^(plans|requests|spending|judgments)\//.test(file) && !own.some((id) => file.includes(id))),
+  ).toEqual([]);
+  expect(new Set(gone.filter((file) => file.startsWith('spending/')).map(dirname)).size).toBe(1);
   expect(await list()).toMatchObject([{ name: 'baselines', runs: 2, state: 'done' }]);
   expect([...stored.judgments.all()].filter(({ run, answer }) => own.includes(run) && answer)).toEqual([]);
 });
