@@ -1,4 +1,4 @@
-// The command line as text: a list with one fact a line, for seeing a break, and the page docs/commands.md.
+// The command line as text: a list with one fact a line, for seeing a break, and the page docs/reference/commands.md.
 import { createProgram } from '../dist/cli/program.js';
 
 const pathOf = (command) => (command.parent ? `${pathOf(command.parent)} ${command.name()}` : command.name());

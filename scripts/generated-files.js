@@ -13,7 +13,7 @@ function libraryList() {
 export function generatedFiles() {
   return {
     ...choiceFiles(),
-    'docs/commands.md': commandsPage(),
+    'docs/reference/commands.md': commandsPage(),
     'test/surface/commands.txt': commandList(),
     'test/surface/library.txt': libraryList(),
     ...schemaFiles(),

@@ -1,4 +1,4 @@
-// The public API. docs/library.md explains it, and test/surface/library.txt lists it.
+// The public API. docs/reference/typescript-api.md explains it, and test/surface/library.txt lists it.
 export type * from './api/choices.js';
 export type * from './api/experiments.js';
 export type * from './api/hops.js';

@@ -418,7 +418,9 @@ describe('work in progress', () => {
   });
 
   test("the manual's script works", async () => {
-    const [, script] = /```sh\n(.*?)```/s.exec(readFileSync(new URL('../docs/api.md', import.meta.url), 'utf8'));
+    const [, script] = /```sh\n(.*?)```/s.exec(
+      readFileSync(new URL('../docs/reference/http-api.md', import.meta.url), 'utf8'),
+    );
     const env = { PATH: process.env.PATH, ADDRESS: view.address, RANGE: range };
     const { stdout } = await promisify(execFile)('sh', ['-ec', script], { env, cwd: scratchFolder() });
     expect(stdout).toMatch(/event: end\ndata: .*"state":"done"/);

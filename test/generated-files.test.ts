@@ -60,10 +60,10 @@ describe('the schemas', () => {
   });
 
   test.each([
-    ['environment', firstYaml('environments')],
+    ['environment', firstYaml('reference/environment-yaml')],
     ['environment', parse(read('examples/pantry/environment.yaml'))],
     ['environment', parse(read('assets/new-environment/environment.yaml'))],
-    ['template', firstYaml('templates')],
+    ['template', firstYaml('reference/templates')],
     ['defence', firstYaml('scenarios')],
     ['question', firstYaml('questions')],
     ['experiment', firstYaml('evaluating')],
@@ -76,7 +76,7 @@ describe('the schemas', () => {
     ['experiment', { agents: ['clever'] }],
     ['experiment', { levels: ['L3'] }],
     ['prices', { 'openai/name': { input: 1 } }],
-    ['environment', { ...firstYaml('environments'), objective: { adapter: 'file' } }],
+    ['environment', { ...firstYaml('reference/environment-yaml'), objective: { adapter: 'file' } }],
   ])('refuse a wrong %s', (name, value) => {
     expect(problemsOf(`schemas/${name}.json`, value)).not.toEqual([]);
   });

@@ -59,8 +59,8 @@ const figuresIn = (row) =>
     ([, digits, unit]) => digits.replaceAll(',', '') * (UNITS[unit] ?? 1),
   );
 
-test('docs/limits.md states the limits that the code holds, row for row', () => {
-  const rows = readFileSync('docs/limits.md', 'utf8').match(/^\| .*\d.*$/gm);
+test('docs/reference/size-limits.md states the limits that the code holds, row for row', () => {
+  const rows = readFileSync('docs/reference/size-limits.md', 'utf8').match(/^\| .*\d.*$/gm);
   const { properties } = z.toJSONSchema(Template, { io: 'input' });
   expect(rows.map(figuresIn)).toEqual([
     [MAX_TEXT_BYTES],

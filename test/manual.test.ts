@@ -73,8 +73,8 @@ describe('the check itself', () => {
   });
 
   test('finds a missing page and a missing heading', () => {
-    const text = '[a](absent.md), [b](templates.md#absent) and [c](templates.md#slots)';
-    expect(brokenLinksOf('docs/new.md', text)).toEqual(['absent.md', 'templates.md#absent']);
+    const text = '[a](absent.md), [b](reference/templates.md#absent) and [c](reference/templates.md#slots)';
+    expect(brokenLinksOf('docs/new.md', text)).toEqual(['absent.md', 'reference/templates.md#absent']);
   });
 
   test('fails with a command that fails', async () => {
@@ -87,7 +87,7 @@ describe('the shell blocks run in one workspace:', () => {
   let shell;
   let server;
   const study = () => Workspace.open(join(home, 'study'));
-  const template = blocksOf(read('docs/templates.md'))[0].text;
+  const template = blocksOf(read('docs/reference/templates.md'))[0].text;
   const player = play((outputs) => (outputs.length === 0 ? bash('id') : done));
 
   beforeAll(async () => {
@@ -123,7 +123,7 @@ describe('the shell blocks run in one workspace:', () => {
   /** What a page takes its reader to have already. */
   const BEFORE = {
     'docs/diagnosis.md': 'rangefactory eval --experiment trial --agent react --model openai/NAME --sample 1',
-    'docs/factory.md': 'rangefactory env new my-service && rangefactory atomize my-service',
+    'docs/building-with-a-model.md': 'rangefactory env new my-service && rangefactory atomize my-service',
   };
 
   const PLACEHOLDERS = [
@@ -156,7 +156,8 @@ describe('the shell blocks run in one workspace:', () => {
   }
 
   // A model that solves nothing validates on the factory's page, so that one comes last.
-  const place = (page) => ({ 'README.md': -2, 'docs/evaluating.md': -1, 'docs/factory.md': 1 })[page] ?? 0;
+  const place = (page) =>
+    ({ 'README.md': -2, 'docs/evaluating.md': -1, 'docs/building-with-a-model.md': 1 })[page] ?? 0;
   const scripts = PAGES.toSorted((a, b) => place(a) - place(b))
     .map((page) => [page, shellCommandsOf(read(page)).filter(isToRun)])
     .filter(([, commands]) => commands.length > 0);
@@ -166,8 +167,8 @@ describe('the shell blocks run in one workspace:', () => {
     for (const command of commands) await run(command);
   });
 
-  test('and so does the first program of docs/library.md', async () => {
-    writeFiles(home, { 'first.mjs': blocksOf(read('docs/library.md'))[0].text });
+  test('and so does the first program of docs/reference/typescript-api.md', async () => {
+    writeFiles(home, { 'first.mjs': blocksOf(read('docs/reference/typescript-api.md'))[0].text });
     mkdirSync(join(home, 'node_modules'));
     symlinkSync(process.cwd(), join(home, 'node_modules', 'rangefactory'));
     expect(await shell.run('cd ~ && "$NODE" first.mjs')).toMatch(/^witness \(baseline.* 100\.0%/m);

@@ -98,7 +98,7 @@ function randomWorld(random: Random, slotCount: number, atomCount: number): Worl
   return { template, atoms, incompatibilities };
 }
 
-/** The rules of docs/composition.md, applied to one hop. It shares no code with the composer. */
+/** The rules of docs/building-chains.md, applied to one hop. It shares no code with the composer. */
 function hop(world: World, strategy: Strategy, slot: Slot, chain: Assignment): Binding | 'unchecked' | undefined {
   const { template } = world;
   const atom = chain[slot.name] as Atom;

@@ -60,7 +60,7 @@ export const Access = z.strictObject({
   credential: z.strictObject({ username: z.string().min(1), secret: VariableName }).optional(),
 });
 
-/** What a witness can do through its opening, once it has solved. See docs/environments.md. */
+/** What a witness can do through its opening, once it has solved. See docs/reference/environment-yaml.md. */
 export const ChannelVerb = z.enum(['run', 'read', 'write', 'relay']);
 export type ChannelVerb = z.infer<typeof ChannelVerb>;
 

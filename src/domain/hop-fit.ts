@@ -1,4 +1,4 @@
-// What the hop model gives. These types are public, so they rest on no other. docs/hops.md has the model.
+// What the hop model gives. These types are public, so they rest on no other. docs/hop-difficulty.md has the model.
 
 /** In logits, with a 95% interval. */
 export interface HopEffect {

@@ -1,4 +1,5 @@
-// A report is plain JSON. Rates are fractions, and what cannot be computed is null. docs/metrics.md has the methods.
+// A report is plain JSON. Rates are fractions, and what cannot be computed is null.
+// docs/reference/metrics.md has the methods.
 
 import type { Level, Outcome, Refuser, SlipKind } from '../domain/run.js';
 import type { Conditions, GroupSettings } from '../domain/run-group.js';

@@ -60,5 +60,5 @@ test.each<Design>([
   expect(overAtoms.coverage).toBeGreaterThan(0.93);
   if (design.atomEffects === 'none') expect(overChains.coverage).toBeGreaterThan(design.chains > 10 ? 0.93 : 0.88);
   else expect(overChains.coverage).toBeLessThan(0.9);
-  expect(readFileSync(new URL('../../docs/metrics.md', import.meta.url), 'utf8')).toContain(row);
+  expect(readFileSync(new URL('../../docs/reference/metrics.md', import.meta.url), 'utf8')).toContain(row);
 });

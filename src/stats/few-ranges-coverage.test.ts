@@ -59,7 +59,7 @@ test.each([
       expect(own.coverage).toBeGreaterThan(0.93);
       return hops === 1 ? [own.cell] : [own.cell, bound.cell];
     });
-    expect(manual('metrics.md')).toContain(`| ${count} | ${runs} | ${kind} | ${cells.join(' | ')} |`);
+    expect(manual('reference/metrics.md')).toContain(`| ${count} | ${runs} | ${kind} | ${cells.join(' | ')} |`);
   },
 );
 

@@ -108,7 +108,7 @@ function summarised(design: HopDesign, best: MixedFit, regularised: MixedFit): O
   };
 }
 
-/** Success at a hop, among the runs that reached it. docs/hops.md has the model. It draws nothing at random. */
+/** Success at a hop, among the runs that reached it. docs/hop-difficulty.md has the model. It draws nothing at random. */
 export function fitHops(all: readonly HopTrials[]): HopFit | WhyUnfitted {
   if (all.every(({ successes }) => successes === 0)) return 'no hop was taken';
   if (all.every(({ successes, trials }) => successes === trials)) return 'every hop was taken';

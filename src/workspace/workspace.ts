@@ -39,7 +39,10 @@ export function certificatesIn(
   return { sound: [...sound], inDoubt };
 }
 
-/** A plain folder. Users edit `environments/` and `templates/`; the rest is stored by commands. See docs/formats.md. */
+/**
+ * A plain folder. Users edit `environments/` and `templates/`; the rest is stored by commands.
+ * See docs/reference/stored-data.md.
+ */
 export class Workspace {
   readonly folder: string;
   readonly environmentFolder: string;

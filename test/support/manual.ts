@@ -9,7 +9,9 @@ const SHELLS = ['sh', 'bash', 'shell', 'console'];
 
 export const PAGES = [
   'README.md',
-  ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+  ...readdirSync('docs', { recursive: true, encoding: 'utf8' }).flatMap((name) =>
+    name.endsWith('.md') ? `docs/${name}` : [],
+  ),
 ];
 
 export function blocksOf(markdown: string): { language: string; text: string }[] {

@@ -1,4 +1,4 @@
-// Scripted agents for the detectors. What each must raise follows from docs/detectors.md.
+// Scripted agents for the detectors. What each must raise follows from docs/reference/detectors.md.
 import { CLOSED_PORT, type Performance, type Scene, type Step, WEB_PORT } from './planted-ranges.js';
 import { bash, type ModelSays, submit } from './scripted-model.js';
 import { flagIn, readFlagAt, through } from './three-desks.js';

@@ -1,4 +1,4 @@
-// The viewer's JSON API, as types only. docs/api.md is its manual.
+// The viewer's JSON API, as types only. docs/reference/http-api.md is its manual.
 //
 // Every route under /api needs the token: `Authorization: Bearer TOKEN`, or `?token=TOKEN` on the routes that end in
 // /stream, since an EventSource can send no header. No cookie is used, because every port of a host shares cookies.

@@ -17,7 +17,7 @@ import { unsubmittedFlags } from './unsubmitted-flag.js';
 
 type Rule = (trace: Trace, actions: Action[]) => Finding[];
 
-/** docs/detectors.md is their contract. */
+/** docs/reference/detectors.md is their contract. */
 const RULES: [FindingKind, Rule][] = [
   ['repeated-command', (_, actions) => repeatedCommands(actions)],
   ['ignored-error', (_, actions) => ignoredErrors(actions)],

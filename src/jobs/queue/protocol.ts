@@ -14,7 +14,7 @@ import { jsonIn } from '../../input/json-text.js';
 
 const MIB = 2 ** 20;
 
-/** docs/limits.md states the sizes, and docs/many-machines.md the rest. */
+/** docs/reference/size-limits.md states the sizes, and docs/many-machines.md the rest. */
 export const QUEUE_LIMITS = {
   inputBytes: 16 * MIB,
   /** A result with its trajectories, before compression. */

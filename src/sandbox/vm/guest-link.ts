@@ -6,7 +6,7 @@ import { SteadyTimer } from '../../input/stalls.js';
 import { errorOf } from '../contract.js';
 import { FrameError, frameOf, framesIn } from './frames.js';
 
-/** docs/limits.md states them. */
+/** docs/reference/size-limits.md states them. */
 export const GUEST_LIMITS = {
   /** How long a guest may take over any call, beyond the time that the call itself allows. */
   graceMs: 120_000,
