@@ -1,9 +1,9 @@
 // The HTML report: the viewer's results and run list, over data embedded in the page.
 import type { ReactNode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { speltOut } from '../src/text/spelt-out.js';
 import { link, usePlace } from './data/location.js';
 import type { HtmlReportData } from './data/shapes.js';
-import { speltOut } from './data/spelt-out.js';
 import { EmbeddedRun } from './offline/embedded-run.js';
 import { embeddedFacets, embeddedPage } from './offline/embedded-runs.js';
 import { counted, moment } from './parts/figures.js';

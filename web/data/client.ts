@@ -1,6 +1,6 @@
+import { speltOut } from '../../src/text/spelt-out.js';
 import { queryOf } from './location.js';
 import type { ApiError } from './shapes.js';
-import { speltOut } from './spelt-out.js';
 
 const TOKEN_KEY = 'rangefactory-token';
 

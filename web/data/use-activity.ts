@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
+import { speltOut } from '../../src/text/spelt-out.js';
 import { openStream } from './client.js';
 import type { Activity } from './shapes.js';
-import { speltOut } from './spelt-out.js';
 import { useIsVisible } from './use-is-visible.js';
 
 export interface LiveActivity {

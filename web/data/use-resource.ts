@@ -10,7 +10,11 @@ const REST_PER_WORK = 4;
  * Fetches a route, and again whenever `revision` changes. Changes that come during a request are answered by one more.
  * The last data stays while a new route loads, marked as stale.
  */
-export function useResource<Data>(route: string, revision?: unknown, get = request): Resource<Data> {
+export function useResource<Data>(
+  route: string,
+  revision?: unknown,
+  get: (route: string, init: RequestInit) => Promise<Data> = request,
+): Resource<Data> {
   const [state, setState] = useState<Resource<Data> & { route?: string }>({});
   const fetcher = useRef({ revision, refresh: (): void => {} });
 
@@ -26,7 +30,7 @@ export function useResource<Data>(route: string, revision?: unknown, get = reque
       while (isWanted && !signal.aborted) {
         isWanted = false;
         const began = performance.now();
-        const answer = await get<Data>(route, { signal }).then(
+        const answer = await get(route, { signal }).then(
           (data) => ({ data }),
           (error: Error) => ({ error: error.message }),
         );

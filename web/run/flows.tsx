@@ -1,30 +1,38 @@
-import type { ReactNode } from 'react';
-import type { Flow } from '../../src/domain/run-event.js';
+import { type ReactNode, useContext } from 'react';
+import type { Remark } from '../../src/app/views/event-wording.js';
 import { Tag } from '../parts/badges.js';
 import { whole } from '../parts/figures.js';
+import { Marked, Sought } from './long-text.js';
 
 const SHOWN = 6;
 const MOST = 200;
 
-function tagOf({ from, to, port, transport, allowed, count }: Flow): ReactNode {
-  const text = `${allowed ? '' : '✕ denied '}${from} → ${to}:${port}${transport === 'udp' ? '/udp' : ''}`;
+export function RemarkTag({ remark: { tone, text } }: { remark: Remark }): ReactNode {
   return (
-    <Tag key={text} tone={allowed ? 'plain' : 'bad'}>
-      {count > 1 ? `${text} ×${whole(count)}` : text}
+    <Tag tone={tone}>
+      <Marked text={text} />
     </Tag>
   );
 }
 
-export function Flows({ flows }: { flows: Flow[] }): ReactNode {
-  const sorted = flows.toSorted((a, b) => Number(a.allowed) - Number(b.allowed));
+const tagOf = (flow: Remark): ReactNode => <RemarkTag key={flow.text} remark={flow} />;
+
+/** Where some are folded away, those that are sought come first. */
+export function Flows({ flows }: { flows: Remark[] }): ReactNode {
+  const sought = useContext(Sought);
+  const sorted =
+    sought && flows.length > SHOWN
+      ? flows.toSorted((a, b) => Number(sought.test(b.text)) - Number(sought.test(a.text)))
+      : flows;
   const rest = sorted.slice(SHOWN);
+  const denied = rest.filter(({ tone }) => tone === 'bad').length;
   return (
     <div className="flows">
       {sorted.slice(0, SHOWN).map(tagOf)}
       {rest.length > 0 && (
         <details>
           <summary>
-            {whole(rest.length)} more, {whole(rest.filter(({ allowed }) => !allowed).length)} of them denied
+            {whole(rest.length)} more{denied > 0 && `, ${whole(denied)} of them denied`}
           </summary>
           {rest.slice(0, MOST).map(tagOf)}
           {rest.length > MOST && `and ${whole(rest.length - MOST)} others`}

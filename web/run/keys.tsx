@@ -1,9 +1,9 @@
-import { type ReactNode, useEffect } from 'react';
+import { type ReactNode, useLayoutEffect } from 'react';
 import { Facts } from '../parts/card.js';
 
 /** By `KeyboardEvent.key`. Keys typed into a field, or with a modifier other than Shift, are left alone. */
 export function useKeys(actions: Record<string, () => void>): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
       const isTyping = (event.target as Element).matches('input, select, textarea');
       const action = actions[event.key];

@@ -1,26 +1,25 @@
-import { type ReactNode, useCallback, useMemo, useRef, useState } from 'react';
-import { link, presentPlace } from '../data/location.js';
+import { type ReactNode, useCallback, useEffect, useMemo, useState } from 'react';
 import type { Activity, Diagram, RunDiagnosisView, RunView, Timeline, TimelineTurn } from '../data/shapes.js';
 import { useResource } from '../data/use-resource.js';
 import { Network } from '../diagram/network.js';
 import { networkStateAt } from '../diagram/network-state.js';
-import { whole } from '../parts/figures.js';
 import { Switch } from '../parts/filters.js';
 import { Failure, Loaded } from '../parts/notices.js';
 import { useWidth } from '../parts/use-width.js';
 import { Findings, Judges, notesOf, type TurnLink } from './diagnosis.js';
 import { WholeEvent } from './event.js';
 import { KeyList, useKeys } from './keys.js';
-import { Sought } from './long-text.js';
 import { Rivals } from './rivals.js';
 import { RunDetails, RunHeading } from './run-facts.js';
-import { type Hit, Hits, useSearch } from './search.js';
+import { Matches, SearchBox } from './search.js';
 import { useServedLog } from './served-log.js';
 import { TimelineStrip } from './timeline-strip.js';
 import { Transcript } from './transcript.js';
+import { TurnPager } from './turn-pager.js';
 import type { TurnNotes } from './turns.js';
 import { useLogGrowth } from './use-log-growth.js';
 import { type Position, usePosition } from './use-position.js';
+import { useSearch } from './use-search.js';
 
 const NOTHING_YET: Timeline = { events: 0, lastTurn: 0, turnStarts: [], turns: [], objectives: [], hops: [] };
 
@@ -41,24 +40,21 @@ function NetworkAt({
   );
 }
 
-function turnKeys(
+function landmarkKeys(
   { turn, jump }: Position,
-  lastTurn: number,
   timeline: Timeline | undefined,
   notes: TurnNotes,
 ): Record<string, () => void> {
-  const to = (at: number | undefined) => (): void => {
-    if (at !== undefined) jump({ turn: Math.max(0, Math.min(lastTurn, at)) });
+  const to = (at: number | undefined): void => {
+    if (at !== undefined) jump({ turn: at });
   };
   const among = (key: string, list: () => number[]): Record<string, () => void> => ({
-    [key]: () => to(list().find((at) => at > turn))(),
-    [key.toUpperCase()]: () => to(list().findLast((at) => at < turn))(),
+    [key]: () => to(list().find((at) => at > turn)),
+    [key.toUpperCase()]: () => to(list().findLast((at) => at < turn)),
   });
   const marked = (applies: (marks: TimelineTurn) => unknown) => (): number[] =>
     timeline?.turns.filter(applies).map((marks) => marks.turn) ?? [];
   return {
-    ...{ j: to(turn + 1), ArrowRight: to(turn + 1), k: to(turn - 1), ArrowLeft: to(turn - 1) },
-    ...{ g: to(0), Home: to(0), G: to(lastTurn), End: to(lastTurn) },
     ...among(
       'o',
       marked(({ seen, credited }) => seen ?? credited),
@@ -81,48 +77,18 @@ function Run({ run, revision, onChange }: { run: RunView; revision: number; onCh
   const notes = useMemo(() => notesOf(diagnosis.data), [diagnosis.data]);
   const lastTurn = Math.max(size.turns, timeline?.lastTurn ?? 0);
   const position = usePosition(lastTurn, isLive);
-  const { target, turn, jump, reach } = position;
+  const { target, turn, q, tab, jump, setTab, hrefOf } = position;
+  const search = useSearch(position, { find: log.find, events: size.events, notes });
 
-  const [tab, setTab] = useState(() => presentPlace().params.tab ?? 'Findings');
-  const [q, setQ] = useState('');
-  const [quote, setQuote] = useState('');
-  const [search, findMore] = useSearch(id, q);
-  const searchBox = useRef<HTMLInputElement>(null);
-  const atHit = target === 'end' ? undefined : target.seq;
-  const show = (hit: Hit | undefined): void => {
-    if (!hit) return;
-    setQuote('');
-    jump({ turn: hit.turn, seq: hit.seq });
-    if (hit === search?.hits.at(-1)) findMore();
-  };
-  const hits = search?.hits ?? [];
-  const nextHit = (): void =>
-    show(hits.find((hit) => (atHit === undefined ? hit.turn >= turn : hit.seq > atHit)) ?? hits[0]);
-  const previousHit = (): void =>
-    show(hits.findLast((hit) => (atHit === undefined ? hit.turn < turn : hit.seq < atHit)) ?? hits.at(-1));
   const toggleFollow = (): void => jump(target === 'end' ? { turn, stays: true } : 'end');
-  const keys = turnKeys(position, lastTurn, timeline, notes);
   useKeys({
-    ...keys,
-    n: nextHit,
-    N: previousHit,
-    '/': () => searchBox.current?.select(),
+    ...landmarkKeys(position, timeline, notes),
     '?': () => setTab('Keys'),
     ...(isLive && { l: toggleFollow }),
   });
 
-  const hrefOf = (at: number): string => link(`runs/${id}`, { turn: at });
-  const linkTo: TurnLink = (at, label = `turn ${at}`, cited = '') => (
-    <a
-      key={label}
-      className="turn-link"
-      href={hrefOf(at)}
-      aria-current={at === turn}
-      onClick={() => {
-        setQuote(cited);
-        jump({ turn: at });
-      }}
-    >
+  const linkTo: TurnLink = (at, label = `turn ${at}`, quote = '') => (
+    <a key={label} className="turn-link" href={hrefOf(at, quote)} aria-current={at === turn}>
       {label}
     </a>
   );
@@ -145,7 +111,7 @@ function Run({ run, revision, onChange }: { run: RunView; revision: number; onCh
         )}
       </Loaded>
     ),
-    ...(q !== '' && { Matches: <Hits search={search} current={atHit} onChoose={show} onMore={findMore} /> }),
+    ...(q !== '' && { Matches: <Matches search={search} /> }),
     ...(settings && run.state === 'finished' && { Compare: <Rivals id={id} range={settings.range} /> }),
     Details: <RunDetails run={run} />,
     Keys: <KeyList />,
@@ -154,7 +120,10 @@ function Run({ run, revision, onChange }: { run: RunView; revision: number; onCh
     Findings: diagnosis.data?.findings.length,
     Judges: diagnosis.data?.judgments.length,
   };
-  const shownTab = tab in tabs ? tab : 'Findings';
+  const shownTab = tab !== undefined && Object.hasOwn(tabs, tab) ? tab : 'Findings';
+  useEffect(() => {
+    if (tab !== undefined && tab !== shownTab) setTab(undefined);
+  }, [tab, shownTab, setTab]);
 
   return (
     <div className="run">
@@ -166,31 +135,8 @@ function Run({ run, revision, onChange }: { run: RunView; revision: number; onCh
               {target === 'end' ? '● Following' : 'Follow'}
             </button>
           )}
-          <input
-            ref={searchBox}
-            type="search"
-            aria-label="Search this run"
-            placeholder="Search this run  /"
-            value={q}
-            onChange={({ target: { value } }) => {
-              setQ(value);
-              setQuote('');
-              setTab('Matches');
-            }}
-            onKeyDown={({ key, shiftKey, currentTarget }) => {
-              if (key === 'Enter') (shiftKey ? previousHit : nextHit)();
-              if (key === 'Escape') currentTarget.blur();
-            }}
-          />
-          <span className="pager">
-            <button type="button" aria-label="Previous turn" onClick={keys.k}>
-              ‹
-            </button>
-            turn {whole(turn)} of {whole(lastTurn)}
-            <button type="button" aria-label="Next turn" onClick={keys.j}>
-              ›
-            </button>
-          </span>
+          <SearchBox q={q} search={search} onType={position.type} />
+          <TurnPager position={position} lastTurn={lastTurn} />
         </div>
       </div>
       {error ? (
@@ -200,17 +146,7 @@ function Run({ run, revision, onChange }: { run: RunView; revision: number; onCh
       )}
       <div className="panes">
         <WholeEvent value={log.whole}>
-          <Sought value={quote || q}>
-            <Transcript
-              read={log.read}
-              target={target}
-              current={turn}
-              known={size.events}
-              notes={notes}
-              hrefOf={hrefOf}
-              onReach={reach}
-            />
-          </Sought>
+          <Transcript read={log.read} position={position} sought={search.sought} known={size.events} notes={notes} />
         </WholeEvent>
         <aside>
           {diagram && <NetworkAt diagram={diagram} timeline={timeline} turn={turn} />}

@@ -1,8 +1,11 @@
 import { memo, type ReactNode } from 'react';
+import { answeredIn } from '../../src/app/views/event-wording.js';
 import type { ShownEvent } from '../data/shapes.js';
 import { Tag } from '../parts/badges.js';
 import { compact } from '../parts/figures.js';
 import { EventEntry } from './event.js';
+import { Marked } from './long-text.js';
+import { type Aim, isAimedAt } from './use-position.js';
 
 /** What was found in a turn, in a few words each. */
 export type TurnNotes = ReadonlyMap<number, readonly string[]>;
@@ -13,6 +16,7 @@ interface TurnProps {
   href: string;
   isCurrent: boolean;
   notes: readonly string[] | undefined;
+  aim: Aim | undefined;
 }
 
 /** A submission's credit is logged before the call's own result, but reads better after it. */
@@ -24,8 +28,8 @@ function clock(ms: number): string {
 }
 
 const Turn = memo(
-  function Turn({ turn, events, href, isCurrent, notes }: TurnProps): ReactNode {
-    const answered = new Set(events.flatMap((event) => (event.type === 'tool' ? event.callId : [])));
+  function Turn({ turn, events, href, isCurrent, notes, aim }: TurnProps): ReactNode {
+    const answered = answeredIn(events);
     const tokens = events.reduce(
       (sum, event) => sum + (event.type === 'model' ? event.usage.inputTokens + event.usage.outputTokens : 0),
       0,
@@ -39,10 +43,10 @@ const Turn = memo(
         </header>
         <div className="turn-body">
           {notes && (
-            <div>
+            <div className={aim?.match === 'notes' ? 'aimed' : undefined}>
               {notes.map((note) => (
                 <Tag key={note} tone="warn">
-                  ▲ {note}
+                  ▲ <Marked text={note} />
                 </Tag>
               ))}
             </div>
@@ -50,7 +54,12 @@ const Turn = memo(
           {events
             .toSorted((a, b) => placeOf(a) - placeOf(b))
             .map((event) => (
-              <EventEntry key={event.seq} event={event} answered={answered} />
+              <EventEntry
+                key={event.seq}
+                event={event}
+                answered={answered}
+                aim={aim && isAimedAt(event, aim) ? aim : undefined}
+              />
             ))}
         </div>
       </section>
@@ -59,8 +68,10 @@ const Turn = memo(
   (a, b) =>
     a.isCurrent === b.isCurrent &&
     a.notes === b.notes &&
-    a.events[0] === b.events[0] &&
-    a.events.length === b.events.length,
+    a.href === b.href &&
+    a.aim === b.aim &&
+    a.events.length === b.events.length &&
+    a.events.every((event, index) => event === b.events[index]),
 );
 
 interface TurnsProps {
@@ -68,9 +79,10 @@ interface TurnsProps {
   hrefOf: (turn: number) => string;
   current?: number;
   notes?: TurnNotes | undefined;
+  aim?: Aim | undefined;
 }
 
-export function Turns({ events, hrefOf, current, notes }: TurnsProps): ReactNode {
+export function Turns({ events, hrefOf, current, notes, aim }: TurnsProps): ReactNode {
   const turns: { turn: number; events: ShownEvent[] }[] = [];
   for (const event of events) {
     const last = turns.at(-1);
@@ -85,6 +97,7 @@ export function Turns({ events, hrefOf, current, notes }: TurnsProps): ReactNode
       href={hrefOf(turn)}
       isCurrent={turn === current}
       notes={notes?.get(turn)}
+      aim={aim?.turn === turn ? aim : undefined}
     />
   ));
 }

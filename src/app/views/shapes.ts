@@ -393,7 +393,7 @@ export interface Timeline {
   hops: { hop: number; firstTurn: number; lastTurn: number; taken: boolean }[];
 }
 
-/** GET /api/runs/:id/search: plain text, whatever its case, in prompts, replies, tool calls and their output. */
+/** GET /api/runs/:id/search: plain text, whatever its case, in all that a transcript shows of each event. */
 export interface SearchQuery {
   q: string;
   /** The first `seq` to search. Default 0. */
@@ -407,6 +407,8 @@ export interface SearchResult {
   hits: { seq: number; turn: number; type: RunEvent['type']; before: string; match: string; after: string }[];
   /** The `from` that continues the search. Null when it reached the end. */
   next: number | null;
+  /** The `from` to search again once the log has grown: the start of the last turn read, whose hits may still change. */
+  resume: number;
 }
 
 /** A model's stored opinion. */

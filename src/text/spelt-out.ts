@@ -1,4 +1,4 @@
-import { printable } from '../../src/text/printable.js';
+import { printable } from './printable.js';
 
 const PLAIN = /^[\t\n\x20-\x7e]*$/;
 
