@@ -230,7 +230,7 @@ test('the matches of a live run keep up with it, and a call counts once when its
   const { id, settings, startedAt } = runRecord({ chain: 4 });
   const call = { id: 'call-2', name: 'bash', input: { command: 'count jars' } };
   const [start, first, asked, ...later] = logOf([
-    { type: 'start', turn: 0, formatVersion: 1, id, actor: 'model', settings, startedAt },
+    { type: 'start', turn: 0, formatVersion: 1, id, actor: 'unguided', settings, startedAt },
     ran(1, 'ls', 'one jar'),
     { ...said(2, ''), toolCalls: [call] },
     ran(2, 'count jars', 'two'),
