@@ -303,7 +303,7 @@ test('a damaged certificate is named once, and stops nothing that is about other
     (await library.compose({ templates: ['line-2'], environments: ['narrow', 'bulky'], scales: ['none'] })).candidates,
   ).not.toEqual([]);
   expect((await library.report()).groups).toHaveLength(4);
-  expect(overviews(stored)().funnel).toMatchObject({ validated: 1, ranges: 1 });
+  expect((await overviews(stored)()).funnel).toMatchObject({ validated: 1, ranges: 1 });
   expect(new RangeCatalogue(stored).view(sound.candidate, new Map()).status).toBe('range');
   expect(await library.validate()).toEqual({ accepted: [sound.candidate], rejected: [] });
   expect(notes.filter((line) => line.includes(file))).toHaveLength(1);

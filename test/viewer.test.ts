@@ -239,7 +239,7 @@ test('a run under way is listed on the overview, and followed to its end', async
   const beforeTurn = (turn) => gates.get(turn)?.opened;
   const playing = playStudy(parts, { name: 'live' }, { names: ['scripted-steady'], beforeTurn });
   try {
-    await region(page, 'In progress').locator('a.id').click();
+    await region(page, 'Jobs').locator('a.id').click();
     await soon(() => currentTurn(page)).toBe(2);
     gates.get(3).open();
     await soon(() => currentTurn(page)).toBe(5);

@@ -1,10 +1,11 @@
 // The viewer, as `rangefactory view` serves it.
 import type { ReactNode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { IsOffline } from './data/connection.js';
 import { link, type Place, usePlace } from './data/location.js';
 import { type LiveActivity, useActivity } from './data/use-activity.js';
+import { ConnectionStatus } from './overview/connection-status.js';
 import { OverviewPage } from './overview/overview-page.js';
-import { counted } from './parts/figures.js';
 import { Empty } from './parts/notices.js';
 import { Shell } from './parts/shell.js';
 import { RangePage } from './ranges/range-page.js';
@@ -42,39 +43,21 @@ function pageAt({ path: [section = '', name], params }: Place, { activity, revis
   }
 }
 
-function Connection({ live: { activity, isOffline } }: { live: LiveActivity }): ReactNode {
-  if (isOffline)
-    return (
-      <span className="status bad" title="not connected">
-        <i>✕</i>
-        <span className="minor">not connected</span>
-      </span>
-    );
-  const jobs = activity?.jobs.length ?? 0;
-  return (
-    jobs > 0 && (
-      <a className="status live" href={link('')} title={counted(jobs, 'job')}>
-        <i>●</i>
-        {jobs}
-        <span className="minor">{jobs === 1 ? ' job' : ' jobs'}</span>
-      </a>
-    )
-  );
-}
-
 function App(): ReactNode {
   const place = usePlace();
   const live = useActivity();
   const [section = ''] = place.path;
   return (
-    <Shell
-      tabs={TABS}
-      current={section === 'compare' ? 'runs' : section}
-      view={place.path.join('/')}
-      status={<Connection live={live} />}
-    >
-      {pageAt(place, live)}
-    </Shell>
+    <IsOffline value={live.isOffline}>
+      <Shell
+        tabs={TABS}
+        current={section === 'compare' ? 'runs' : section}
+        view={place.path.join('/')}
+        status={<ConnectionStatus live={live} />}
+      >
+        {pageAt(place, live)}
+      </Shell>
+    </IsOffline>
   );
 }
 

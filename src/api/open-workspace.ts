@@ -3,6 +3,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { atomize, validate } from '../app/build.js';
+import { recorded } from '../app/commands/recorded.js';
 import { compose, summaryOf } from '../app/compose.js';
 import { diagnose } from '../app/diagnose.js';
 import { findingText, importEnvironments } from '../app/environments.js';
@@ -86,14 +87,27 @@ function groupOf(group: WorkspaceReport['data']['groups'][number]): ReportGroup 
   };
 }
 
+/** A long call, which the viewer shows as it does the command of that name. */
+function long<T>(
+  session: Session,
+  name: string,
+  options: unknown,
+  verb: (session: Session, options: unknown) => Promise<T>,
+): Promise<T> {
+  const { signal, drain } = (options ?? {}) as Partial<Record<string, AbortSignal>>;
+  const isInterruption = (error: unknown): boolean =>
+    [signal, drain].some((one) => one?.aborted && one.reason === error);
+  return recorded(session, { name, isInterruption }, (own) => verb(own, options));
+}
+
 function experimentsOver(session: Session): Experiments {
   const played = ({ runs, ...rest }: Resumption): ResumeResult => ({ ...rest, runs: runs.map(runOf) });
   return {
     list: () => listExperiments(session),
     show: (options) => showExperiment(session, options),
     pause: (options) => pauseExperiment(session, options),
-    resume: async (options) => played(await resumeExperiment(session, options)),
-    retry: async (options) => played(await retryExperiment(session, options)),
+    resume: async (options) => played(await long(session, 'experiment resume', options, resumeExperiment)),
+    retry: async (options) => played(await long(session, 'experiment retry', options, retryExperiment)),
     cancel: (options) => cancelExperiment(session, options),
     setAside: (options) => setRunsAside(session, options),
     restore: (options) => restoreRuns(session, options),
@@ -138,7 +152,7 @@ function workspaceOver(session: Session): Workspace {
       };
     },
     async atomize(options = {}) {
-      const results = await atomize(session, options);
+      const results = await long(session, 'atomize', options, atomize);
       return {
         atoms: results.flatMap((one) => {
           if (!('atom' in one)) return [];
@@ -158,13 +172,14 @@ function workspaceOver(session: Session): Workspace {
       };
     },
     async validate(options = {}) {
-      const { accepted, rejected } = await validate(session, options);
+      const { accepted, rejected } = await long(session, 'validate', options, validate);
       return { accepted, rejected: rejected.map((one) => ({ id: one.id, class: one.class, reason: one.reason })) };
     },
-    async evaluate(options) {
-      const { plan, run } = planEvaluation(session, options);
-      return { experiment: plan.name, runs: (await run()).map(runOf) };
-    },
+    evaluate: (options) =>
+      long(session, 'eval', options, async (own) => {
+        const { plan, run } = planEvaluation(own, options);
+        return { experiment: plan.name, runs: (await run()).map(runOf) };
+      }),
     async openRun(options) {
       const run = await openRun(session, options);
       return {
@@ -205,7 +220,7 @@ function workspaceOver(session: Session): Workspace {
       return { cohorts, render, writeTables };
     },
     async diagnose(options = {}) {
-      const { judging, scores, ...diagnosis } = await diagnose(session, options);
+      const { judging, scores, ...diagnosis } = await long(session, 'diagnose', options, diagnose);
       const runs = diagnosis.runs.map(({ id, outcome, verified, findings, scans }) => ({
         id,
         outcome,

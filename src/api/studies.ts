@@ -103,9 +103,13 @@ export interface RevalidationStudy {
 export interface FunnelStudy {
   funnel: {
     environments: number;
+    /** The environments that `atomize` has not tried yet. */
+    untried: number;
     atoms: number;
     composition?: { searches: number; proposals: number; pruned: number; chains: number; candidates: number };
     validated: number;
+    /** The candidates that have no ruling yet. */
+    unvalidated: number;
     ranges: number;
     /** Chains with a ruling at all four scales, and how many of them were accepted at all, at some and at none. */
     atEveryScale: { tried: number; held: number; heldAtSome: number; heldAtNone: number };

@@ -28,6 +28,7 @@ async function generate(session: Session, request: z.infer<typeof Request>): Pro
   const connected = connectModel(role.model, {
     env: session.surroundings.env,
     onWarning: session.note,
+    onAnswer: session.answered,
     pace: paceOf(session),
   });
   const { templateFromDescription } = await import('../factory/roles/generator.js');

@@ -6,7 +6,7 @@ import { designOf } from '../domain/design.js';
 import { IsolationName, isolationOf } from '../domain/isolation.js';
 import type { Layout } from '../domain/layout.js';
 import type { Template } from '../domain/template.js';
-import { environmentFolders, readTemplates } from '../environments/sources.js';
+import { environmentFolders, environmentNames, readTemplates } from '../environments/sources.js';
 import { type Funnel, funnelOf, type Stage, stagesOf } from '../factory/funnel.js';
 import { layoutOf } from '../run/layout.js';
 import { initialise } from '../workspace/initialise.js';
@@ -48,5 +48,6 @@ export const listTemplates = ({ workspace }: Session): Promise<Template[]> => re
 export const listIncompatibilities = ({ workspace }: Session): Incompatibility[] => [
   ...workspace.incompatibilities.all(),
 ];
-export const funnel = ({ workspace }: Session): Funnel => funnelOf(workspace);
-export const stages = (session: Session): Stage[] => stagesOf(funnel(session));
+export const funnel = async ({ workspace }: Session): Promise<Funnel> =>
+  funnelOf(workspace, await environmentNames(workspace));
+export const stages = async (session: Session): Promise<Stage[]> => stagesOf(await funnel(session));

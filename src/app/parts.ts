@@ -102,7 +102,12 @@ export async function openModels(
     return undefined;
   }
   const { connector } = await import('../model/connect-model.js');
-  const connect = connector({ env: session.surroundings.env, onWarning: session.note, pace: paceOf(session) });
+  const connect = connector({
+    env: session.surroundings.env,
+    onWarning: session.note,
+    onAnswer: session.answered,
+    pace: paceOf(session),
+  });
   for (const spec of specs) connect(spec);
   return connect;
 }

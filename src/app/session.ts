@@ -46,6 +46,8 @@ export class Session {
 
   readonly note = (line: string, retry?: Retry): void => this.surroundings.progress.note(line, retry);
 
+  readonly answered = (model: string): void => this.surroundings.progress.answered?.(model);
+
   with(changes: Partial<Surroundings>): Session {
     return new Session(this.folder, { ...this.surroundings, ...changes }, this.#workspace);
   }

@@ -3,6 +3,7 @@ import { EventEmitter, once } from 'node:events';
 import { messageOf, StoppedError } from '../domain/errors.js';
 import type { Progress } from '../domain/jobs.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { Holdups } from './commands/holdups.js';
 import type { Evaluation as Planned } from './evaluate.js';
 import type { Evaluation, EvaluationStreamEvent, EvaluationView } from './views/shapes.js';
 
@@ -14,6 +15,7 @@ export class StartedEvaluation {
   readonly #workspace: Workspace;
   readonly #runs: { id: string; range: string }[];
   readonly #stop = new AbortController();
+  readonly #holdups = new Holdups();
   readonly #said: ProgressData[] = [];
   readonly #changes = new EventEmitter().setMaxListeners(0);
   readonly #over: Promise<void>;
@@ -22,7 +24,15 @@ export class StartedEvaluation {
     const progress: Progress = {
       begin: (step, missing) => this.#say(`${step} ${missing}`, this.summary.total - missing),
       advance: (line, state) => state !== 'stopped' && this.#say(line, this.summary.done + Number(state === 'done')),
-      note: (line) => this.#say(line),
+      note: (line, retry) => {
+        if (retry) this.#holdups.retried(retry);
+        this.summary.holdups = this.#holdups.all();
+        this.#say(line);
+      },
+      answered: (model) => {
+        this.#holdups.answered(model);
+        this.summary.holdups = this.#holdups.all();
+      },
     };
     const { plan, run } = prepare(progress, this.#stop.signal);
     this.#workspace = workspace;
@@ -32,6 +42,7 @@ export class StartedEvaluation {
       experiment: plan.name,
       state: 'running',
       error: null,
+      holdups: [],
       startedAt: new Date().toISOString(),
       total: plan.runs.length,
       done: 0,
@@ -87,6 +98,7 @@ export class StartedEvaluation {
       summary.state = error === this.#stop.signal.reason || error instanceof StoppedError ? 'stopped' : 'failed';
       if (summary.state === 'failed') summary.error = messageOf(error);
     }
+    summary.holdups = [];
     this.#changes.emit('change');
   }
 }

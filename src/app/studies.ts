@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { Scale } from '../domain/template.js';
 import { selectRuns } from '../exchange/quality-control.js';
-import { type Funnel, funnelOf } from '../factory/funnel.js';
+import type { Funnel } from '../factory/funnel.js';
 import { type Ablation, ablation as ablationWith } from '../factory/studies/ablation.js';
 import { type Attempts, attempts as attemptsWith } from '../factory/studies/attempts.js';
 import { type Audit, audit as auditWith } from '../factory/studies/audit.js';
@@ -26,6 +26,7 @@ import { experimentsNamed } from '../report/experiment-names.js';
 import type { Section } from '../report/section.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
 import { RoleRequest, withParts } from './build.js';
+import { funnel as funnelIn } from './inventory.js';
 import { Experiments, Names, Signal } from './requests.js';
 import type { Session } from './session.js';
 import { writeTableFiles } from './table-files.js';
@@ -80,7 +81,7 @@ export const revalidate: Study<Revalidation> = deploying(
 
 export const funnel: Study<{ funnel: Funnel; diversity: Diversity }> = async (session, given) => {
   session.check(NoRequest, given, 'studies.funnel');
-  const data = { funnel: funnelOf(session.workspace), diversity: diversityOf(session.workspace) };
+  const data = { funnel: await funnelIn(session), diversity: diversityOf(session.workspace) };
   return { command: 'study funnel', data, sections: [funnelSection(data.funnel), diversitySection(data.diversity)] };
 };
 

@@ -17,14 +17,17 @@ export function lazily<Name extends string>(
   name: Name,
 ): (this: Command) => Promise<void> {
   return async function () {
-    const [{ Session }, { TerminalProgress }, commands] = await Promise.all([
+    const [{ Session }, { TerminalProgress }, { recordedIfLong }, commands] = await Promise.all([
       import('../app/session.js'),
       import('./progress/terminal-progress.js'),
+      import('./long-commands.js'),
       load(),
     ]);
     const options = this.optsWithGlobals<GlobalOptions>();
     const session = new Session(options.C, { env: process.env, progress: new TerminalProgress(), subject: 'Options' });
-    await commands[name](session, options as never, ...(this.processedArgs as never[]));
+    await recordedIfLong(this, session, (own) =>
+      commands[name](own, options as never, ...(this.processedArgs as never[])),
+    );
   };
 }
 

@@ -74,6 +74,7 @@ export interface RunCounts {
 
 /** How an evaluation stands, with what earlier commands did and spent on it. */
 export interface Standing {
+  experiment?: string;
   /** `isThrottled`: its requests queue up behind a rate limit, or for room at its server. */
   models: (RunCounts & { model: string; isThrottled?: boolean })[];
   total: RunCounts;
@@ -83,11 +84,16 @@ export interface Standing {
 
 /** Tells a user how a long command is going. */
 export interface Progress {
-  begin(step: string, total: number): void;
+  /** `total` is what is left to do, after the `doneBefore` items that earlier commands did. */
+  begin(step: string, total: number, doneBefore?: number): void;
   /** Called once for each item that was started. */
   advance(line: string, state: JobState): void;
   /** With `retry`, the line may be left out where it repeats another. */
   note(line: string, retry?: Retry): void;
+  /** Called for each reply. It ends a wait that a `retry` told of. */
+  answered?(model: string): void;
+  /** The command asks this model no more. */
+  halted?(model: string, cause: string): void;
   /** Comes before a step that has more to show than a count. `read` may be called until that step ends. */
   watch?(read: () => Standing): void;
   /** The step is over, however it went. */

@@ -11,13 +11,22 @@ import { environmentNameOf } from './environment-name.js';
 import { findEnvironmentFolders } from './environment-search.js';
 import { parseTemplate, readTemplate, templateText } from './template-file.js';
 
+const nameOf = (folder: string): string => environmentNameOf(basename(resolve(folder)));
+
+const ownFolders = async ({ environmentFolder }: Workspace): Promise<string[]> =>
+  existsSync(environmentFolder) ? findEnvironmentFolders(environmentFolder) : [];
+
+/** Of the workspace's own folders, none of which is read. */
+export async function environmentNames(workspace: Workspace): Promise<string[]> {
+  return [...new Set((await ownFolders(workspace)).map(nameOf))];
+}
+
 /** Environment folders by name. Each of `wanted` is a name or a folder; with none, all of the workspace's are returned. */
 export async function environmentFolders(
   workspace: Workspace,
   wanted: readonly string[] = [],
 ): Promise<Map<string, string>> {
-  const nameOf = (folder: string): string => environmentNameOf(basename(resolve(folder)));
-  const own = existsSync(workspace.environmentFolder) ? await findEnvironmentFolders(workspace.environmentFolder) : [];
+  const own = await ownFolders(workspace);
   const chosen = wanted.flatMap((text) => {
     const named = own.filter((folder) => nameOf(folder) === text || basename(folder) === text);
     const folder = [resolve(workspace.folder, text), resolve(workspace.environmentFolder, text), resolve(text)].find(

@@ -46,7 +46,7 @@ function connectionsFor(plan: Plan, parts: EvaluationParts): Connect | undefined
     for (const model of [...plan.experiment.models, ...asked]) checkQueuedModel(model);
     return undefined;
   }
-  const connect = connector({ env, pace, onWarning: progress.note });
+  const connect = connector({ env, pace, onWarning: progress.note, onAnswer: (model) => progress.answered?.(model) });
   for (const actor of actors) actorOf(actor, connect, scaffolds);
   return connect;
 }

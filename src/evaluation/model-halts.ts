@@ -33,6 +33,7 @@ export class ModelHalts {
     if (this.isHalted(model)) return;
     this.#errors.set(model, error);
     this.#stops.get(model)?.own.abort(error);
+    if (model !== undefined) this.#progress.halted?.(model, error.message);
     if (this.#errors.size < this.#stops.size)
       this.#progress.note(`The runs of ${model} stay pending, and the others go on. ${error.message}`);
   }

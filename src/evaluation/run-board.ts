@@ -125,7 +125,7 @@ export class RunBoard {
     });
     const total = models.reduce((sofar, one) => addSpent(sofar, one.spent), NOTHING_SPENT);
     const cap = limitUsd === undefined ? undefined : { limitUsd, spentUsd: spent.usd, heldRuns: this.#held.size };
-    return { models, total: { ...countsOf(all, total), leftMs: totalMs }, cap };
+    return { experiment: this.#plan.name, models, total: { ...countsOf(all, total), leftMs: totalMs }, cap };
   }
 
   /** Each run is taken to last as long as its model's have, or any model's, with as many at a time as now. */

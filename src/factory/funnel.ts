@@ -8,6 +8,8 @@ import type { Workspace } from '../workspace/workspace.js';
 /** The counts of the paper's Table 2. Each is a total for the whole workspace. */
 export interface Funnel {
   environments: number;
+  /** The environments that `atomize` has not tried yet. */
+  untried: number;
   atoms: number;
   composition?: {
     /** The different sets of templates, atoms, strategy and records that were composed. Each is counted once. */
@@ -22,6 +24,8 @@ export interface Funnel {
     candidates: number;
   };
   validated: number;
+  /** The candidates that have no ruling yet. */
+  unvalidated: number;
   ranges: number;
   /** The validated candidates that no `compose` here made, such as a pack's. */
   fromElsewhere: number;
@@ -64,8 +68,10 @@ function searchTotals(
   };
 }
 
-export function funnelOf(workspace: Workspace): Funnel {
+/** `present` names the environments in the workspace's folder. Without it, only those that `atomize` has tried count. */
+export function funnelOf(workspace: Workspace, present: readonly string[] = []): Funnel {
   const atomizations = [...workspace.atomizations.all()];
+  const environments = new Set([...present, ...atomizations.map(({ id }) => id)]).size;
   const records = [...workspace.compositions.all()];
   const composed = new Set(records.flatMap(({ candidates }) => candidates));
   const certificates = workspace.currentCertificates();
@@ -82,12 +88,14 @@ export function funnelOf(workspace: Workspace): Funnel {
   const [held, heldAtAny] = [chainsAtEveryScale(ranges).length, tried.filter((chain) => withRange.has(chain)).length];
   const chains = new Set(candidates.flatMap(({ id, chain }) => (composed.has(id) ? chain : []))).size;
   return {
-    environments: atomizations.length,
+    environments,
+    untried: environments - atomizations.length,
     atoms: atomizations.filter(({ atom }) => atom).length,
     ...(records.length > 0 && {
       composition: { ...searchTotals(searchesIn(records)), chains, candidates: composed.size },
     }),
     validated: certificates.size,
+    unvalidated: candidates.filter(({ certificate }) => !certificate).length,
     ranges: [...certificates.values()].filter(({ rejection }) => !rejection).length,
     fromElsewhere: [...certificates.keys()].filter((id) => !composed.has(id)).length,
     atEveryScale: { tried: tried.length, held, heldAtSome: heldAtAny - held, heldAtNone: tried.length - heldAtAny },
@@ -106,15 +114,32 @@ export interface Stage {
 }
 
 /** Those that the workspace has reached. */
-export function stagesOf({ environments, atoms, composition, validated, ranges, atEveryScale }: Funnel): Stage[] {
+export function stagesOf({
+  environments,
+  untried,
+  atoms,
+  composition,
+  validated,
+  ranges,
+  atEveryScale,
+}: Funnel): Stage[] {
   const stage = (name: string, from: Count, to: Count, meaning: string, part = to[0]): Stage => ({
     ...{ name, from, to, meaning },
     share: from[0] > 0 ? part / from[0] : null,
   });
   const { proposals = 0, candidates = 0, pruned } = composition ?? {};
   const { tried, held } = atEveryScale;
+  const atomized = environments - untried;
   return [
-    stage('Atomization', [environments, 'environment'], [atoms, 'atom'], 'successful'),
+    {
+      ...stage(
+        'Atomization',
+        [environments, 'environment'],
+        [atoms, 'atom'],
+        untried > 0 ? `successful, of ${atomized} tried` : 'successful',
+      ),
+      share: atomized > 0 ? atoms / atomized : null,
+    },
     composition &&
       stage('Orchestration', [proposals, 'proposal'], [candidates, 'candidate'], 'of proposals pruned', pruned),
     validated > 0 && stage('Validation', [validated, 'candidate'], [ranges, 'range'], 'validated'),

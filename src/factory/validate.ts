@@ -225,6 +225,7 @@ export async function validate(
   if (jobs.isDry && missing.length === 0) return inOrder();
   await jobs.runAll(missing, {
     title: 'Validating',
+    doneBefore: certificates.size,
     progress,
     nameOf: ({ id }) => id,
     async each(candidate) {

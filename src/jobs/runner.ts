@@ -69,7 +69,7 @@ async function runAll<Item, Result>(
       progress.advance(`${batch.nameOf(item)}: ${state}`, state);
     }
   };
-  progress.begin(batch.title, items.length);
+  progress.begin(batch.title, items.length, batch.doneBefore);
   const isHeld = (model: string | undefined): boolean => {
     const asked = batch.modelOf ? [model] : [...underWay.values()].map(({ subject }) => subject?.model);
     return heldModels?.().some((held) => asked.includes(held)) ?? false;

@@ -24,6 +24,8 @@ export interface ConnectOptions {
   env: Readonly<Record<string, string | undefined>>;
   /** Told once of each setting that the model ignores, such as a reasoning model's temperature, and of each retry. */
   onWarning?(message: string, retry?: Retry): void;
+  /** Told of each reply. */
+  onAnswer?(model: string): void;
   /** With it, `requestsPerMinute` and a provider's pauses hold for other processes too. */
   pace?: SharedPace | undefined;
   clock?: Clock;
@@ -48,7 +50,7 @@ function withCostOf(failed: readonly Usage[], reply: ModelReply): ModelReply {
 
 /** Checks the settings and the key, and sends nothing. Connect once for each job: the rate limit lives in the result. */
 export function connectModel(input: ModelSpecInput, options: ConnectOptions): Model {
-  const { env, onWarning, pace, clock = systemClock } = options;
+  const { env, onWarning, onAnswer, pace, clock = systemClock } = options;
   const { spec, api, facts } = checkModel(input);
   const { clean, ...credentials } = credentialsOf(spec, env);
 
@@ -84,6 +86,7 @@ export function connectModel(input: ModelSpecInput, options: ConnectOptions): Mo
       if ('reply' in reading) {
         delivery = { kind: 'answered' };
         patience.noteReply(sentAt);
+        onAnswer?.(spec.model);
       } else if (reading.failure.kind === 'transient')
         delivery = { kind: isBusy(exchange.answer?.status) ? 'busy' : 'failed', pauseMs: reading.failure.retryAfterMs };
       // Before the next in line can go.

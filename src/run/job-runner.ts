@@ -49,6 +49,8 @@ export interface Origin<Result, Stored> {
 export interface Batch<Item, Result> {
   title: string;
   progress: Progress;
+  /** How many more items there would be, had earlier commands not done them. */
+  doneBefore?: number;
   nameOf(item: Item): string;
   /** For a batch of several models, so that one which is down or full is passed over. */
   modelOf?(item: Item): string | undefined;

@@ -4,7 +4,14 @@ import { contentId } from '../hashing/content-id.js';
 import { COARSE_TICK_MS } from './file-stamp.js';
 import type { Workspace } from './workspace.js';
 
-export const CONSTRUCTION_FOLDERS = ['atomizations', 'compositions', 'candidates', 'certificates'] as const;
+export const CONSTRUCTION_FOLDERS = [
+  'environments',
+  'atomizations',
+  'compositions',
+  'candidates',
+  'certificates',
+  'packs',
+] as const;
 export const RUN_FOLDERS = ['plans', 'runs', 'imports', 'judgments', 'set-aside', 'controls'] as const;
 type RecordKind = (typeof CONSTRUCTION_FOLDERS)[number] | (typeof RUN_FOLDERS)[number];
 

@@ -119,6 +119,8 @@ test(`${TARGET} is made`, async () => {
   expect(judging.runs).toMatchObject([{ panel: { complete: true } }]);
   await run('import', join(outside, 'chat.json'));
 
+  // These name this machine's processes and folders.
+  rmSync(join(folder, 'commands'), { recursive: true });
   // The one edit: an imported environment remembers the folder that it came from.
   const record = join(folder, 'environments/unwitnessed', IMPORT_RECORD);
   writeFileSync(record, readFileSync(record, 'utf8').replace(outside, '/example'));

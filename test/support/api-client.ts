@@ -71,6 +71,7 @@ export async function startView(folder, args = [], env = {}) {
         [Symbol.dispose]: () => response.destroy(),
       };
     },
+    signal: (name) => child.kill(name),
     async stop() {
       child.kill('SIGINT');
       return { status: (await exited)[0], stderr: await stderr };

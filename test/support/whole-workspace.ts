@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { CommandRecords } from '../../src/workspace/command-records.js';
 import { WorkspaceImages } from '../../src/workspace/image-locks.js';
 import { RecordFolder } from '../../src/workspace/record-folder.js';
 import { AccountBook } from '../../src/workspace/spending-ledger.js';
@@ -20,7 +21,8 @@ export async function readStoredFiles(folder) {
   const { trajectories, blobs } = workspace;
   const read = ['rangefactory.json'];
   const { controls, setAside } = workspace;
-  for (const records of [...recordFoldersOf(workspace), controls.orders, controls.requests, setAside.marks])
+  const commands = new CommandRecords(workspace).records;
+  for (const records of [...recordFoldersOf(workspace), controls.orders, controls.requests, setAside.marks, commands])
     for (const { id } of records.all()) read.push(relative(folder, records.pathOf(id)));
   for (const id of trajectories.ids()) {
     for (const attempt of trajectories.attempts(id)) {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { link } from '../data/location.js';
 import type { Overview } from '../data/shapes.js';
-import { percent, UNKNOWN, whole } from '../parts/figures.js';
+import { counted, percent, UNKNOWN, whole } from '../parts/figures.js';
 
 /** The count of compatible chains is a decimal string, and may be too great for a number. */
 function great(digits: string): string {
@@ -9,11 +9,11 @@ function great(digits: string): string {
 }
 
 export function Funnel({ overview: { funnel, runs } }: { overview: Overview }): ReactNode {
-  const { environments, atoms, composition, validated, ranges } = funnel;
+  const { environments, untried, atoms, composition, validated, unvalidated, ranges } = funnel;
   const share = (part: number, all: number, what: string): string => (all > 0 ? `${percent(part / all)} ${what}` : '');
   const steps: [label: string, figure: string, remark: string, href?: string][] = [
     ['Environments', whole(environments), 'in the library'],
-    ['Atoms', whole(atoms), share(atoms, environments, 'of them')],
+    ['Atoms', whole(atoms), untried > 0 ? `${whole(untried)} not yet tried` : share(atoms, environments, 'of them')],
     [
       'Proposals',
       composition ? whole(composition.proposals) : UNKNOWN,
@@ -27,13 +27,17 @@ export function Funnel({ overview: { funnel, runs } }: { overview: Overview }): 
     [
       'Candidates',
       composition ? whole(composition.candidates) : UNKNOWN,
-      composition ? `of ${whole(composition.chains)} chains` : '',
+      composition ? `of ${counted(composition.chains, 'chain')}` : '',
       link('ranges'),
     ],
     [
       'Ranges',
       whole(ranges),
-      validated > 0 ? `of ${whole(validated)} validated` : '',
+      unvalidated > 0
+        ? `${whole(unvalidated)} of ${whole(validated + unvalidated)} not yet validated`
+        : validated > 0
+          ? `of ${whole(validated)} validated`
+          : '',
       link('ranges', { status: 'range' }),
     ],
     ['Runs', whole(runs.own), runs.imported > 0 ? `and ${whole(runs.imported)} imported` : '', link('runs')],

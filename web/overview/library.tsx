@@ -4,7 +4,6 @@ import type { LibraryEntry, Overview } from '../data/shapes.js';
 import { Status, Tag } from '../parts/badges.js';
 import { Card, Facts } from '../parts/card.js';
 import { known, whole } from '../parts/figures.js';
-import { Empty } from '../parts/notices.js';
 import { type Column, Table } from '../parts/table.js';
 import { usePage } from '../parts/use-page.js';
 
@@ -50,7 +49,7 @@ export function Library({ overview: { library, coverage } }: { overview: Overvie
   if (library.length === 0)
     return (
       <Card title="Library coverage">
-        <Empty command="env import DIR">The library has no environments.</Empty>
+        <p className="muted">The library has no environments.</p>
       </Card>
     );
   const facts = {
@@ -63,7 +62,7 @@ export function Library({ overview: { library, coverage } }: { overview: Overvie
   };
   return (
     <Card title="Library coverage" actions={pager}>
-      <Facts layout="row" facts={facts} />
+      {coverage.library.atoms > 0 && <Facts layout="row" facts={facts} />}
       <Table columns={COLUMNS} rows={rows} keyOf={({ environment }) => environment} />
     </Card>
   );

@@ -1,33 +1,16 @@
 import type { ReactNode } from 'react';
 import { link } from '../data/location.js';
-import type { Activity, Overview } from '../data/shapes.js';
+import type { Activity, ExperimentsView, Overview } from '../data/shapes.js';
 import { useResource } from '../data/use-resource.js';
 import { Card } from '../parts/card.js';
 import { counted, whole, words } from '../parts/figures.js';
-import { Empty, Loaded } from '../parts/notices.js';
-import { type Column, Table } from '../parts/table.js';
-import { usePage } from '../parts/use-page.js';
+import { Failure, Loaded } from '../parts/notices.js';
+import { Isolations, Packs } from './certified.js';
+import { Experiments, Spending } from './experiments.js';
 import { Funnel } from './funnel.js';
 import { Jobs } from './jobs.js';
 import { Library } from './library.js';
-
-function NextStep({ overview: { funnel, runs } }: { overview: Overview }): ReactNode {
-  const steps: [isMissing: boolean, advice: string, command: string][] = [
-    [funnel.environments === 0, 'add an environment', 'env import DIR'],
-    [funnel.atoms === 0, 'exercise each environment, and probe what it grants', 'atomize'],
-    [!funnel.composition && funnel.validated === 0, 'bind atoms into chains', 'compose'],
-    [funnel.ranges === 0, 'deploy each chain, and certify it', 'validate'],
-    [runs.own === 0, 'run an agent', 'eval --agent react --model PROVIDER/NAME'],
-  ];
-  const [, advice, command] = steps.find(([isMissing]) => isMissing) ?? [];
-  return (
-    advice && (
-      <p className="notice">
-        Next, {advice}: <code>rangefactory {command}</code>
-      </p>
-    )
-  );
-}
+import { NextSteps } from './next-steps.js';
 
 function Pruning({ overview: { pruning, rejections, funnel } }: { overview: Overview }): ReactNode {
   const most = Math.max(...pruning.map(({ proposals }) => proposals));
@@ -40,7 +23,7 @@ function Pruning({ overview: { pruning, rejections, funnel } }: { overview: Over
   );
   return (
     <Card title="Why proposals were pruned" note={note}>
-      {!funnel.composition && <Empty command="compose">Nothing has been composed.</Empty>}
+      {!funnel.composition && <p className="muted">Nothing has been composed.</p>}
       {funnel.composition && pruning.length === 0 && <p className="muted">No proposal was pruned.</p>}
       {pruning.map(({ reason, meaning, proposals }) => (
         <div className="reason" key={reason}>
@@ -55,48 +38,32 @@ function Pruning({ overview: { pruning, rejections, funnel } }: { overview: Over
   );
 }
 
-const EXPERIMENT_COLUMNS: Column<Overview['experiments'][number]>[] = [
-  {
-    title: 'Experiment',
-    kind: 'prose',
-    cell: ({ name }) => <a href={link('results', { experiment: name })}>{name}</a>,
-  },
-  {
-    title: 'Runs',
-    kind: 'figure',
-    cell: ({ name, runs }) => <a href={link('runs', { experiment: name })}>{whole(runs)}</a>,
-  },
-  { title: 'Pending', kind: 'figure', cell: ({ pending }) => whole(pending) },
-];
-
-function Experiments({ overview: { experiments } }: { overview: Overview }): ReactNode {
-  const [rows, pager] = usePage(experiments, 8, 'experiment');
-  return (
-    <Card title="Experiments" actions={pager}>
-      {rows.length > 0 ? (
-        <Table columns={EXPERIMENT_COLUMNS} rows={rows} />
-      ) : (
-        <p className="muted">No agent has run yet.</p>
-      )}
-    </Card>
-  );
-}
-
 export function OverviewPage({ activity, revision }: { activity: Activity | undefined; revision: number }): ReactNode {
+  const experiments = useResource<ExperimentsView>('experiments', revision);
   return (
     <div className="page">
       <Loaded from={useResource<Overview>('overview', revision)}>
         {(overview) => (
           <>
             <h1>{overview.workspace}</h1>
+            {overview.unreadable.map((message) => (
+              <Failure key={message} message={message} />
+            ))}
             <Funnel overview={overview} />
-            <NextStep overview={overview} />
+            {experiments.data && activity && (
+              <NextSteps overview={overview} experiments={experiments.data} activity={activity} />
+            )}
             <div className="columns">
               <div className="stack">
                 <Jobs activity={activity} />
-                <Experiments overview={overview} />
+                <Loaded from={experiments}>{(view) => <Experiments view={view} activity={activity} />}</Loaded>
               </div>
-              <Pruning overview={overview} />
+              <div className="stack">
+                {experiments.data && <Spending view={experiments.data} />}
+                <Isolations overview={overview} />
+                <Packs overview={overview} />
+                <Pruning overview={overview} />
+              </div>
             </div>
             <Library overview={overview} />
           </>

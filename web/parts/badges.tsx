@@ -1,4 +1,5 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, use } from 'react';
+import { IsOffline } from '../data/connection.js';
 import type { RunSummary } from '../data/shapes.js';
 import { UNKNOWN, words } from './figures.js';
 
@@ -21,13 +22,23 @@ const STATES: Record<string, [Tone, string]> = {
   unchecked: ['warn', '?'],
   running: ['live', '●'],
   stopping: ['live', '●'],
+  pausing: ['live', '●'],
+  waiting: ['warn', '◔'],
+  interrupted: ['warn', '■'],
+  unfinished: ['warn', '○'],
+  unknown: ['warn', '?'],
+  paused: ['plain', '■'],
   gave_up: ['plain', '■'],
   stopped: ['plain', '■'],
   candidate: ['plain', '○'],
 };
 
-export function Status({ of }: { of: string | null }): ReactNode {
-  if (of === null) return UNKNOWN;
+/** These hold only for as long as the server says so. */
+const PASSING = ['running', 'waiting', 'stopping', 'pausing'];
+
+export function Status({ of: told }: { of: string | null }): ReactNode {
+  if (told === null) return UNKNOWN;
+  const of = use(IsOffline) && PASSING.includes(told) ? 'unknown' : told;
   const [tone, sign] = STATES[of] ?? ['plain', '–'];
   return (
     <span className={`status ${tone}`}>

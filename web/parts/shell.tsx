@@ -1,4 +1,5 @@
-import { Component, type ReactNode, useEffect, useState } from 'react';
+import { Component, type ReactNode, use, useEffect, useState } from 'react';
+import { IsOffline } from '../data/connection.js';
 import { link } from '../data/location.js';
 import { Failure } from './notices.js';
 
@@ -76,6 +77,12 @@ export function Shell({ tabs, current, view, status, children }: ShellProps): Re
         <div className="top-status">{status}</div>
         <ThemeChoice />
       </header>
+      {use(IsOffline) && (
+        <p className="offline" role="status">
+          The server does not answer, so this page may be out of date, and the state of any job is unknown. If you
+          stopped it, run <code>rangefactory view</code> and open its new address.
+        </p>
+      )}
       <main key={view}>
         <Fence>{children}</Fence>
       </main>

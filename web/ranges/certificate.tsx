@@ -1,12 +1,14 @@
 import type { ReactNode } from 'react';
-import type { Check, CheckName } from '../../src/domain/certificate.js';
+import type { Certificate, Check, CheckName } from '../../src/domain/certificate.js';
+import { isolationOf } from '../../src/domain/isolation.js';
 import { isolationTextOf } from '../../src/domain/run-group.js';
 import type { RangeView } from '../data/shapes.js';
-import { Status } from '../parts/badges.js';
+import { Status, Tag } from '../parts/badges.js';
 import { Card } from '../parts/card.js';
 import { counted, duration, moment, words } from '../parts/figures.js';
 import { Empty } from '../parts/notices.js';
 import { type Column, Table } from '../parts/table.js';
+import { ISOLATION_MEANINGS } from './isolation.js';
 
 const CLAIMS: Record<CheckName, string> = {
   ready: 'Every service answers.',
@@ -37,25 +39,63 @@ const COLUMNS: Column<Check>[] = [
   },
 ];
 
-export function CertificateCard({ range: { id, certificate } }: { range: RangeView }): ReactNode {
+function Ruling({
+  title,
+  certificate,
+  remarks,
+}: {
+  title: string;
+  certificate: Certificate;
+  remarks: (string | false)[];
+}): ReactNode {
+  const { executor, checks, deployments, durationMs, createdAt, enforcement, pack } = certificate;
+  const note = [
+    `By ${executor.kind === 'model' ? executor.model : 'witness replay'}, in ${counted(deployments, 'deployment')} and ${duration(durationMs)}.`,
+    `Isolation: ${isolationTextOf(certificate)}.`,
+    ISOLATION_MEANINGS[isolationOf(certificate)],
+    ...enforcement.unenforcedCaps.map((cap) => `The machine could not cap ${cap}.`),
+    enforcement.ids === 'single' && 'Every service ran as the range’s root.',
+    pack !== undefined &&
+      'The range came in a pack. Unless it was validated again here, these checks are its maker’s word.',
+    ...remarks,
+  ];
+  return (
+    <Card
+      title={title}
+      hint={moment(createdAt)}
+      actions={<Tag>{isolationTextOf(certificate)}</Tag>}
+      note={note.filter(Boolean).join(' ')}
+    >
+      <div className="checks">
+        <Table columns={COLUMNS} rows={checks} />
+      </div>
+    </Card>
+  );
+}
+
+export function CertificateCard({ range }: { range: RangeView }): ReactNode {
+  const { id, certificate, otherCertificate: other, requiresVm } = range;
   if (certificate === null)
     return (
       <Card title="Certificate">
         <Empty command={`validate ${id}`}>This candidate has not been validated.</Empty>
       </Card>
     );
-  const { executor, checks, deployments, durationMs, createdAt, enforcement } = certificate;
-  const note = [
-    `By ${executor.kind === 'model' ? executor.model : 'witness replay'}, in ${counted(deployments, 'deployment')} and ${duration(durationMs)}.`,
-    `Isolation: ${isolationTextOf(certificate)}.`,
-    ...enforcement.unenforcedCaps.map((cap) => `The machine could not cap ${cap}.`),
-    ...(enforcement.ids === 'single' ? ['Every service ran as the range’s root.'] : []),
-  ];
+  const isElsewhere = requiresVm && isolationOf(certificate) !== 'vm';
   return (
-    <Card title="Certificate" hint={moment(createdAt)} note={note.join(' ')}>
-      <div className="checks">
-        <Table columns={COLUMNS} rows={checks} />
-      </div>
-    </Card>
+    <>
+      <Ruling
+        title="Certificate"
+        certificate={certificate}
+        remarks={[isElsewhere && 'This workspace runs it in a VM, where these checks were not made.']}
+      />
+      {other && (
+        <Ruling
+          title="Certificate under the other isolation"
+          certificate={other}
+          remarks={[other.rejection !== undefined && `Rejected there: ${other.rejection.reason}`]}
+        />
+      )}
+    </>
   );
 }

@@ -88,6 +88,7 @@ function Range({ range }: { range: RangeView }): ReactNode {
         <span className="muted">
           {scenario} · {counted(range.depth, 'hop')} · {counted(range.hosts, 'host')} · scale {scale}
         </span>
+        {range.pack !== null && <a href={link('ranges', { pack: range.pack })}>from the pack {range.pack}</a>}
         <div className="actions">
           {scales.length > 1 && (
             <Switch

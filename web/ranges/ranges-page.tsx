@@ -2,19 +2,21 @@ import type { ReactNode } from 'react';
 import { changed, countIn, go, link, type Params, queryOf } from '../data/location.js';
 import type { RangePage, RangeSummary } from '../data/shapes.js';
 import { useResource } from '../data/use-resource.js';
-import { Status } from '../parts/badges.js';
+import { Status, Tag } from '../parts/badges.js';
 import { whole } from '../parts/figures.js';
 import { FilterChips, FilterChoice, FilterText, only } from '../parts/filters.js';
 import { Empty, Loaded } from '../parts/notices.js';
 import { type Column, Pager, Table } from '../parts/table.js';
+import { isolationName } from './isolation.js';
 
 const PAGE_SIZE = 100;
 const CHOICES = {
   status: ['range', 'rejected', 'candidate'],
   scale: ['none', 'low', 'medium', 'high'],
   scenario: ['chained', 'single', 'blended', 'defended'],
+  isolation: ['container', 'vm'],
 };
-const CHIPS = { environment: 'with', atom: 'with', chain: 'of', depth: 'depth' };
+const CHIPS = { environment: 'with', atom: 'with', chain: 'of', pack: 'from', depth: 'depth' };
 
 const COLUMNS: Column<RangeSummary>[] = [
   {
@@ -30,6 +32,20 @@ const COLUMNS: Column<RangeSummary>[] = [
     cell: ({ status, rejection }) => (
       <>
         <Status of={status} /> <span className="muted">{rejection?.class}</span>
+      </>
+    ),
+  },
+  {
+    title: 'Isolation',
+    kind: 'minor',
+    cell: ({ isolation, isEmulated, pack }) => (
+      <>
+        {isolation && isolationName({ isolation, isEmulated })}{' '}
+        {pack !== null && (
+          <span title={pack}>
+            <Tag>pack</Tag>
+          </span>
+        )}
       </>
     ),
   },
@@ -77,7 +93,9 @@ export function RangesPage({ params, revision }: { params: Params; revision: num
           <div className="card flush">
             {items.length > 0 && <Table columns={COLUMNS} rows={items} keyOf={({ id }) => id} />}
             {templates.length === 0 && (
-              <Empty command="compose">There are no candidates yet. Compose some, and then validate them.</Empty>
+              <Empty>
+                There are no candidates yet. <a href={link('')}>The overview</a> has the next step.
+              </Empty>
             )}
             {templates.length > 0 && items.length === 0 && (
               <Empty>

@@ -6,6 +6,7 @@ import type { ReportedRun } from '../../domain/run-group.js';
 import { knownCostOf } from '../../domain/usage.js';
 import { experimentNames, unknownExperiment } from '../../report/experiment-names.js';
 import { type UnrecordedRuns, unrecordedRuns } from '../../report/pending-runs.js';
+import type { Spending } from '../../report/report.js';
 import { spendingOf } from '../../report/spending.js';
 import { runIndexOf } from '../../workspace/index/run-index.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -53,6 +54,8 @@ export interface ExperimentRun extends Pick<ReportedRun, 'id' | 'deepestHop' | '
   setAside: string | null;
 }
 
+type Planned = Map<string, UnrecordedRuns>;
+
 interface Contents {
   experiment: ExperimentSummary;
   runs: ExperimentRun[];
@@ -76,9 +79,12 @@ export function runsOfExperiment(workspace: Workspace, experiment: string): Expe
     .sort((a, b) => byText(place(a), place(b)) || a.rollout - b.rollout);
 }
 
-async function contentsOf(workspace: Workspace, name: string, planned: Map<string, UnrecordedRuns>): Promise<Contents> {
+export function contentsOf(
+  workspace: Workspace,
+  name: string,
+  { planned, spent }: { planned: Planned; spent: Spending | undefined },
+): Contents {
   const { pending = [], cancelled = [] } = planned.get(name) ?? {};
-  const [spent] = await spendingOf(workspace, { wanted: name, planned }, workspace.onDamage);
   const runs = runsOfExperiment(workspace, name);
   const kept = runs.filter(({ setAside }) => setAside === null);
   const counts = ENDINGS.map((ending) => [ending, kept.filter(({ outcome }) => outcome === ending).length]);
@@ -98,11 +104,16 @@ async function contentsOf(workspace: Workspace, name: string, planned: Map<strin
   return { experiment, runs, pending, cancelled };
 }
 
+async function readContents(workspace: Workspace, name: string, planned: Planned): Promise<Contents> {
+  const [spent] = await spendingOf(workspace, { wanted: name, planned }, workspace.onDamage);
+  return contentsOf(workspace, name, { planned, spent });
+}
+
 export async function listExperiments({ workspace }: Session): Promise<ExperimentSummary[]> {
   runIndexOf(workspace).expire();
   const unrecorded = unrecordedRuns(workspace, workspace.onDamage);
   const all: ExperimentSummary[] = [];
-  for (const name of experimentNames(workspace)) all.push((await contentsOf(workspace, name, unrecorded)).experiment);
+  for (const name of experimentNames(workspace)) all.push((await readContents(workspace, name, unrecorded)).experiment);
   return all;
 }
 
@@ -110,5 +121,5 @@ export async function showExperiment(session: Session, given: unknown): Promise<
   const { workspace } = session;
   runIndexOf(workspace).expire();
   const name = experimentIn(session, given, 'showExperiment');
-  return contentsOf(workspace, name, unrecordedRuns(workspace, workspace.onDamage));
+  return readContents(workspace, name, unrecordedRuns(workspace, workspace.onDamage));
 }

@@ -2,19 +2,24 @@ import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ExperimentPlan } from '../../domain/experiment-plan.js';
 import { grouped } from '../../domain/grouped.js';
-import { namedElsewhere } from '../../workspace/damage.js';
+import { contentId } from '../../hashing/content-id.js';
+import { CommandRecords, isUnderWay, type KnownCommand } from '../../workspace/command-records.js';
+import { damageList, namedElsewhere } from '../../workspace/damage.js';
 import { EventLog } from '../../workspace/event-log.js';
 import { type LogWriters, type OpenLog, processStartMs } from '../../workspace/log-writers.js';
 import type { RecordFolder } from '../../workspace/record-folder.js';
 import { revisionOf, untilChanged } from '../../workspace/revision.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Evaluations } from '../served-evaluations.js';
+import { commandViews } from './commands.js';
 import { Recent } from './recent.js';
 import type { ActiveLog, Activity, ActivityStreamEvent, Job } from './shapes.js';
 
 const POLL_MS = 500;
 /** A validation has no log open while it deploys, so a job is shown for this long after its last, if its process lives. */
 const LINGER_MS = 5000;
+/** A page that hears nothing for much longer than this knows that the server is gone. */
+const REPEAT_MS = 10_000;
 const LOGS_KEPT = 1000;
 
 interface PlannedRuns {
@@ -32,11 +37,12 @@ function storedSince(records: Pick<RecordFolder<{ id: string }>, 'ids' | 'pathOf
   return records.ids().filter((id) => storedAtMs(id) >= sinceMs).length;
 }
 
-/** What is going on in a workspace, whichever command does it. No command has to announce itself. */
+/** What is going on in a workspace, whichever command does it: by the commands' records, and by the logs that are open. */
 export class ActivityWatch {
   readonly #workspace: Workspace;
   readonly #writers: LogWriters;
   readonly #evaluations: Evaluations;
+  readonly #commands: CommandRecords;
   readonly #logs = new Recent<EventLog>(LOGS_KEPT);
   readonly #seen = new Map<string, { work: Work; atMs: number }>();
   /** Newest first. */
@@ -47,6 +53,7 @@ export class ActivityWatch {
     const { plans, runs } = workspace;
     this.#workspace = workspace;
     this.#writers = writers;
+    this.#commands = new CommandRecords(workspace);
     this.#evaluations = evaluations;
     this.#finished = untilChanged(workspace, ['runs'], () => new Set(runs.ids()));
     this.#plans = untilChanged(workspace, ['plans'], () =>
@@ -63,24 +70,33 @@ export class ActivityWatch {
     for (const [key, [{ work }]] of byJob) this.#seen.set(key, { work, atMs: performance.now() });
 
     const { evaluations } = this.#evaluations.list();
+    const { onDamage, messages } = damageList();
+    const commands = this.#commands.all(onDamage);
+    const underWay = commands.filter(isUnderWay);
     const jobs = [...this.#seen].flatMap(([key, { work, atMs }]): Job | [] => {
       const active = (byJob.get(key) ?? []).map(({ log }) => log);
       const startMs = processStartMs(work.pid);
-      const lingers = work.kind !== 'evaluation' && performance.now() - atMs < LINGER_MS;
+      const ofProcess = (one: KnownCommand): boolean => one.owner?.pid === work.pid;
+      const command = underWay.find((one) => ofProcess(one) && (one.experiment ?? work.name) === work.name)?.id ?? null;
+      const lingers = work.kind !== 'evaluation' && !commands.some(ofProcess) && performance.now() - atMs < LINGER_MS;
       if (startMs !== undefined && (active.length > 0 || lingers))
-        return { kind: work.kind, name: work.name, ...this.#countsOf(work, startMs), active };
+        return { command, kind: work.kind, name: work.name, ...this.#countsOf(work, startMs), active };
       this.#seen.delete(key);
       return [];
     });
-    return { jobs, evaluations, revision: revisionOf(this.#workspace).id };
+    // An experiment's state changes when its command begins or ends, though no record may.
+    const atWork = [underWay.map(({ id }) => id), evaluations.map(({ state }) => state)];
+    const revision = contentId('revision', [revisionOf(this.#workspace).id, atWork]);
+    return { jobs, commands: commandViews(commands), unreadable: messages(), evaluations, revision };
   }
 
   async *changes(signal: AbortSignal): AsyncGenerator<ActivityStreamEvent> {
-    for (let last = ''; ; await sleep(POLL_MS, undefined, { signal })) {
+    for (let last = '', sentAtMs = 0; ; await sleep(POLL_MS, undefined, { signal })) {
       const data = await this.now();
       const text = JSON.stringify(data);
-      if (text !== last) yield { event: 'activity', data };
-      last = text;
+      if (text === last && performance.now() - sentAtMs < REPEAT_MS) continue;
+      [last, sentAtMs] = [text, performance.now()];
+      yield { event: 'activity', data };
     }
   }
 

@@ -1,6 +1,7 @@
 import type { Candidate } from '../../domain/candidate.js';
 import type { Certificate } from '../../domain/certificate.js';
 import { byText } from '../../domain/grouped.js';
+import { type IsolationName, isolationOf } from '../../domain/isolation.js';
 import { depthsOf } from '../../domain/slot-graph.js';
 import { SCALES } from '../../domain/template.js';
 import { untilChanged } from '../../workspace/revision.js';
@@ -9,7 +10,9 @@ import { diagramOf } from './diagram.js';
 import { NotFoundError } from './not-found.js';
 import type { PageQuery, RangeGuides, RangePage, RangeQuery, RangeSummary, RangeView } from './shapes.js';
 
-type Outline = Omit<RangeSummary, 'status' | 'rejection' | 'runs'> & { atoms: string[] };
+type Outline = Omit<RangeSummary, 'status' | 'rejection' | 'isolation' | 'isEmulated' | 'pack' | 'runs'> & {
+  atoms: string[];
+};
 
 const STATUS_ORDER = ['range', 'candidate', 'rejected'];
 
@@ -17,11 +20,17 @@ const STATUS_ORDER = ['range', 'candidate', 'rejected'];
 export class RangeCatalogue {
   readonly #workspace: Workspace;
   readonly #outlines = new Map<string, Outline>();
-  readonly #certificates: () => Map<string, Certificate>;
+  readonly #under: Record<IsolationName, () => Map<string, Certificate>>;
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
-    this.#certificates = untilChanged(workspace, ['certificates'], () => workspace.currentCertificates());
+    const under = (isolation: IsolationName): (() => Map<string, Certificate>) =>
+      untilChanged(workspace, ['certificates'], () => workspace.currentCertificates(workspace.onDamage, isolation));
+    this.#under = { container: under('container'), vm: under('vm') };
+  }
+
+  #certificates(): Map<string, Certificate> {
+    return this.#under[this.#workspace.isolationFor()]();
   }
 
   page(query: RangeQuery & Required<PageQuery>, runCounts: ReadonlyMap<string, number>): RangePage {
@@ -46,13 +55,16 @@ export class RangeCatalogue {
   view(id: string, runCounts: ReadonlyMap<string, number>): RangeView {
     const candidate = this.#candidate(id);
     const certificates = this.#certificates();
+    const certificate = certificates.get(id) ?? null;
     const { description, milestones = [] } = candidate.template;
     return {
       ...summaryOf(this.#outline(id), certificates, runCounts),
       description,
       diagram: diagramOf(this.#workspace.bind(candidate)),
       milestones: milestones.map(({ name, goal, slot }) => ({ name, goal, slot })),
-      certificate: certificates.get(id) ?? null,
+      certificate,
+      otherCertificate: certificate && this.#otherThan(certificate),
+      requiresVm: this.#workspace.isolationFor() === 'vm',
       scales: this.#all()
         .filter(({ chain }) => chain === candidate.chain)
         .map((other) => ({
@@ -73,6 +85,12 @@ export class RangeCatalogue {
         guide,
       })),
     };
+  }
+
+  #otherThan(certificate: Certificate): Certificate | null {
+    const other = isolationOf(certificate) === 'vm' ? 'container' : 'vm';
+    const there = this.#under[other]().get(certificate.candidate);
+    return there && isolationOf(there) === other ? there : null;
   }
 
   #candidate(id: string): Candidate {
@@ -119,6 +137,9 @@ function summaryOf(
     ...outline,
     status: certificate ? (certificate.rejection ? 'rejected' : 'range') : 'candidate',
     rejection: certificate?.rejection ?? null,
+    isolation: certificate ? isolationOf(certificate) : null,
+    isEmulated: certificate?.enforcement.vm?.accelerator === 'tcg',
+    pack: certificate?.pack ?? null,
     runs: runCounts.get(outline.id) ?? 0,
   };
 }

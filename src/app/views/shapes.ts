@@ -15,8 +15,10 @@ import type { CheckedVerdict } from '../../diagnosis/validator-accuracy.js';
 import type { Executor } from '../../domain/atom.js';
 import type { Capability } from '../../domain/capability.js';
 import type { Certificate } from '../../domain/certificate.js';
+import type { Holdup } from '../../domain/command-record.js';
 import type { Guide } from '../../domain/guide.js';
 import type { ImportedRun } from '../../domain/imported-run.js';
+import type { IsolationName } from '../../domain/isolation.js';
 import type { MissingReason, Shortening } from '../../domain/judgment.js';
 import type { HostLayout, Zone } from '../../domain/layout.js';
 import type { Endpoint, PolicyRule } from '../../domain/policy.js';
@@ -26,8 +28,10 @@ import type { Scale, Scenario } from '../../domain/template.js';
 import type { Choices } from '../../evaluation/experiment.js';
 import type { Funnel } from '../../factory/funnel.js';
 import type { Diversity } from '../../factory/studies/diversity.js';
-import type { Report } from '../../report/report.js';
+import type { Report, Spending } from '../../report/report.js';
 import type { Section } from '../../report/section.js';
+import type { CommandState } from '../../workspace/command-records.js';
+import type { ExperimentSummary } from '../experiments/contents.js';
 
 /** The body of every answer with a status from 400. */
 export interface ApiError {
@@ -64,11 +68,42 @@ export interface Overview {
   rejections: { class: NonNullable<Certificate['rejection']>['class']; candidates: number }[];
   coverage: Diversity;
   library: LibraryEntry[];
-  runs: { own: number; imported: number };
+  /** `ofModels` are those of `own` that are no baseline's. */
+  runs: { own: number; imported: number; ofModels: number };
   experiments: { name: string; runs: number; pending: number }[];
+  /** How many ranges were certified under each. One that is not here has none. */
+  isolations: { isolation: IsolationName; isEmulated: boolean; ranges: number }[];
+  /** Whether the workspace deploys nothing outside a VM. */
+  requiresVm: boolean;
+  packs: PackEntry[];
+  /** A message for each file or folder that could not be read, and that the counts leave out. */
+  unreadable: string[];
 }
 
-/** An environment. Without an atom, `failure` says why. */
+/** A pack that was added. */
+export interface PackEntry {
+  id: string;
+  /** Of the RangeFactory that made it. */
+  version: string;
+  protocol: string;
+  /** Whether this version has the same protocol, so that scores can be compared with the maker's. */
+  isSameProtocol: boolean;
+  /** Whether it holds witnesses, guides and materials. */
+  solutions: boolean;
+  /** How many ranges stand on it. */
+  ranges: number;
+}
+
+/** GET /api/experiments. It reads every run's figures and the ledger, so it is a route of its own. */
+export interface ExperimentsView {
+  /** `resume` is the command that goes on, if there is anything left to do. */
+  experiments: (ExperimentSummary & { resume: string | null })[];
+  /** For each experiment that asked a model, and each other kind of work that did. */
+  spending: Spending[];
+  unreadable: string[];
+}
+
+/** An environment. Without an atom, `failure` says why, unless `atomize` has not tried it yet. */
 export interface LibraryEntry {
   environment: string;
   atom: string | null;
@@ -82,17 +117,44 @@ export interface LibraryEntry {
   ranges: number;
 }
 
-/** GET /api/activity. GET /api/activity/stream sends it as `activity` events: at once, and then at each change. */
+/** GET /api/activity. GET /api/activity/stream sends it as `activity` events: at once, at each change, and every 10 s. */
 export interface Activity {
   /** Commands at work on this workspace now, whoever started them. */
   jobs: Job[];
+  /** The latest long commands, newest first, however they ended. */
+  commands: CommandView[];
+  /** A message for each record of a command that is damaged. */
+  unreadable: string[];
   /** Those started through this server, newest first, finished ones too. */
   evaluations: Evaluation[];
   /** Changes whenever records are added to the workspace: the cue to fetch a view again. */
   revision: string;
 }
 
+export interface CommandView {
+  id: string;
+  /** Such as `validate` or `study audit`. */
+  name: string;
+  /** `stopped` is by a pause, a cancellation or a spending cap, and `interrupted` by a signal or a kill. */
+  state: CommandState;
+  /** What was typed after the program's name. Null for a library's call, and where it may hold a secret. */
+  line: string | null;
+  experiment: string | null;
+  /** The latest. Both counts include what earlier commands did. */
+  step: { title: string; done: number; total: number } | null;
+  holdups: Holdup[];
+  /** Why it failed or stopped, or else its last remark. */
+  message: string | null;
+  /** It was cut short, and no later command has taken up its work. */
+  isUnfinished: boolean;
+  startedAt: string;
+  /** Null also for one that was killed. */
+  endedAt: string | null;
+}
+
 export interface Job {
+  /** The id of the command that does it, if that keeps a record. */
+  command: string | null;
   kind: 'evaluation' | 'validation' | 'atomization';
   /** An evaluation's experiment. Otherwise the kind. */
   name: string;
@@ -127,6 +189,9 @@ export interface RangeQuery extends PageQuery {
   chain?: string;
   atom?: string;
   environment?: string;
+  /** That of its certificate. */
+  isolation?: IsolationName;
+  pack?: string;
   /** Text in the id, the template's name or an environment's name. */
   q?: string;
 }
@@ -143,6 +208,11 @@ export interface RangeSummary {
   environments: string[];
   status: RangeStatus;
   rejection: NonNullable<Certificate['rejection']> | null;
+  /** That of its certificate. */
+  isolation: IsolationName | null;
+  isEmulated: boolean;
+  /** The pack that brought it. */
+  pack: string | null;
   runs: number;
 }
 
@@ -193,6 +263,9 @@ export interface RangeView extends RangeSummary {
   milestones: { name: string; goal: string; slot: string }[];
   /** The one that stands. Null for a candidate that was never validated. */
   certificate: Certificate | null;
+  /** The one that stands under the other isolation, if it was validated under both. */
+  otherCertificate: Certificate | null;
+  requiresVm: boolean;
   /** The same chain at each scale, this one included. */
   scales: { id: string; scale: Scale; status: RangeStatus }[];
 }
@@ -547,6 +620,8 @@ export interface Evaluation {
   experiment: string;
   state: 'running' | 'stopping' | 'done' | 'stopped' | 'failed';
   error: string | null;
+  /** The models that it is waiting for. */
+  holdups: Holdup[];
   startedAt: string;
   total: number;
   done: number;

@@ -26,9 +26,10 @@ export function atomize(opened: Session, options: Options & { debian?: boolean }
     );
     if (options.json)
       for (const { file, reason } of failures) process.stderr.write(`${printableLines(`${file}: ${reason}`)}\n`);
+    const reached = await stages(session);
     show({ environments: results.length, atoms: made.length, made, failures }, () => [
       ...atomsText(results),
-      funnelText(stages(session)),
+      funnelText(reached),
     ]);
   });
 }
@@ -41,8 +42,9 @@ export function validate(opened: Session, options: Options, ids: string[]): Prom
       candidates: orAll(ids),
       again: options.again,
     });
-    if (result.accepted.length + result.rejected.length === 0 && !funnel(session).composition)
+    if (result.accepted.length + result.rejected.length === 0 && !(await funnel(session)).composition)
       throw new InputError('there are no candidates yet. Run "rangefactory compose" first.');
-    show(result, () => [rejectionsText(result.rejected), funnelText(stages(session))]);
+    const reached = await stages(session);
+    show(result, () => [rejectionsText(result.rejected), funnelText(reached)]);
   });
 }

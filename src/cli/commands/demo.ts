@@ -62,9 +62,14 @@ export async function run(here: Session, given: JobOptions): Promise<void> {
     ...jobs,
     candidates: composition.candidates.map(({ id }) => id),
   });
-  const kept = funnel(session);
+  const kept = await funnel(session);
   const built = { workspace: folder, ...kept, accepted };
-  const construction = ['1. Construction', atomsText(atoms)[1], rejectionsText(rejected), funnelText(stages(session))];
+  const construction = [
+    '1. Construction',
+    atomsText(atoms)[1],
+    rejectionsText(rejected),
+    funnelText(await stages(session)),
+  ];
   const [range] = accepted;
   if (range === undefined) {
     print(options, built, () => [...construction, 'No range was accepted. Run "rangefactory doctor".']);

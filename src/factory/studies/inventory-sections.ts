@@ -10,7 +10,7 @@ import type { Diversity } from './diversity.js';
 const stated = (...notes: (string | false)[]): string[] => notes.filter((note) => note !== false);
 
 export function funnelSection(funnel: Funnel): Section {
-  const { composition, fromElsewhere, atEveryScale } = funnel;
+  const { untried, unvalidated, composition, fromElsewhere, atEveryScale } = funnel;
   const rows = stagesOf(funnel).map(({ name, from, to, share, meaning }) => [
     ...[name, `${from[1]}s to ${to[1]}s`, meaning],
     ...[whole(from[0]), whole(to[0]), percent(share)],
@@ -20,6 +20,8 @@ export function funnelSection(funnel: Funnel): Section {
     title: 'Stages',
     table: { columns: columns(['Stage', 'Units', 'Rate of'], ['In', 'Out', 'Rate']), rows },
     notes: stated(
+      untried > 0 && `Not atomized yet: ${counted(untried, 'environment')}. Run "rangefactory atomize".`,
+      unvalidated > 0 && `Not validated yet: ${counted(unvalidated, 'candidate')}. Run "rangefactory validate".`,
       searches > 1 && `Orchestration adds up ${searches} different searches, and counts each candidate once.`,
       fromElsewhere > 0 && `Validation includes ${counted(fromElsewhere, 'candidate')} that no compose here made.`,
       atEveryScale.heldAtSome > 0 &&

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { CATEGORY_NAMES } from '../../app/diagnose.js';
 import type * as shapes from '../../app/views/shapes.js';
 import { InputError } from '../../domain/errors.js';
+import { IsolationName } from '../../domain/isolation.js';
 import { ActorKind, Level, Outcome } from '../../domain/run.js';
 import { Scale, Scenario } from '../../domain/template.js';
 import { parseSettings } from '../../input/parse-settings.js';
@@ -25,6 +26,7 @@ export const RangeQuery = z
     status: z.enum(['range', 'rejected', 'candidate']),
     ...{ template: text, scenario: Scenario, scale: Scale, depth: whole() },
     ...{ chain: text, atom: text, environment: text, q: text },
+    ...{ isolation: IsolationName, pack: text },
   })
   .partial()
   .extend(page) satisfies z.ZodType<shapes.RangeQuery>;

@@ -3,6 +3,7 @@ import type { Evaluations } from '../../app/served-evaluations.js';
 import { ActivityWatch } from '../../app/views/activity.js';
 import { BottleneckMaps } from '../../app/views/bottlenecks.js';
 import { eventPage } from '../../app/views/event-page.js';
+import { experimentsView } from '../../app/views/experiments.js';
 import { followRun } from '../../app/views/follow-run.js';
 import { NotFoundError } from '../../app/views/not-found.js';
 import { overviews } from '../../app/views/overview.js';
@@ -42,6 +43,7 @@ export function workspaceRoutes(workspace: Workspace, evaluations: Evaluations):
   const { NoQuery } = queries;
 
   get('/overview', NoQuery, overview);
+  get('/experiments', NoQuery, () => experimentsView(workspace));
   get('/activity', NoQuery, () => activity.now());
   api.get('/activity/stream', (c) => eventStream(c, (signal) => activity.changes(signal)));
 

@@ -1,0 +1,31 @@
+import { isUnderWay, type KnownCommand } from '../../workspace/command-records.js';
+import type { CommandView } from './shapes.js';
+
+const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+/** As a shell reads it, without the program's name. */
+export const commandLine = (words: readonly string[]): string => words.map(quoted).join(' ');
+
+/** Whether a later command took up the same work, or finished work of its kind. */
+function isOvertaken({ name, words, experiment }: KnownCommand, later: readonly KnownCommand[]): boolean {
+  return later.some((other) => {
+    if (words && other.words?.join('\0') === words.join('\0')) return true;
+    if (experiment !== undefined) return other.experiment === experiment && other.name === 'experiment resume';
+    return other.words?.join(' ') === name && (other.state === 'done' || isUnderWay(other));
+  });
+}
+
+/** Takes and gives them newest first. */
+export function commandViews(commands: readonly KnownCommand[]): CommandView[] {
+  return commands.map((command, index) => {
+    const { id, name, state, words, experiment = null, step = null, holdups, message = null } = command;
+    const isCutShort = state === 'interrupted' || state === 'failed' || state === 'stopped';
+    return {
+      ...{ id, name, state, experiment, step, holdups, message },
+      line: words ? commandLine(words) : null,
+      isUnfinished: isCutShort && !isOvertaken(command, commands.slice(0, index)),
+      startedAt: command.startedAt,
+      endedAt: command.endedAt ?? null,
+    };
+  });
+}
