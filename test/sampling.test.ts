@@ -24,7 +24,6 @@ import { syntheticAtom } from './support/synthetic-library.js';
 import { rowTemplate } from './support/tiny-library.js';
 
 vi.mock('../web/data/location.js', () => ({ usePlace: vi.fn(), link: () => '#' }));
-vi.mock('../web/charts/text-width.js', () => ({ textWidth: () => 100, fitted: (text) => text }));
 
 const CHAINS = 24;
 let workspace;

@@ -165,10 +165,10 @@ describe('the viewer', () => {
       page.getByLabel('Save Success by depth as SVG').click(),
     ]);
     const svg = readFileSync(await download.path(), 'utf8');
-    expect(download.suggestedFilename()).toBe('success-by-depth.svg');
+    expect(download.suggestedFilename()).toBe('success-by-depth-l2.svg');
     expect(svg).toMatch(/^<svg xmlns="http:\/\/www.w3.org\/2000\/svg"/);
     expect(svg).toContain('>witness (baseline, guided replay)</text>');
-    expect(svg).toContain('stroke="rgb(42, 111, 219)"');
+    expect(svg).toContain('stroke="#2a6fdb"');
     expect(svg).not.toMatch(/var\(|href|class=/);
   });
 

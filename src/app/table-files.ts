@@ -4,9 +4,9 @@ import { z } from 'zod';
 import { InputError, messageOf } from '../domain/errors.js';
 import type { Section } from '../report/section.js';
 import { csvSection, latexSections, markdownSection } from '../report/section-formats.js';
+import { slugOf } from '../text/slug.js';
 import { replaceFile } from '../workspace/atomic-file.js';
 
-const LONGEST_NAME = 80;
 const PLAIN_FILE = { mode: 0o644, durable: false };
 const MOST_LIST_BYTES = 16_000_000;
 
@@ -20,11 +20,6 @@ const TableList = z.object({
   writtenBy: z.literal('rangefactory'),
   tables: z.array(z.object({ name: z.string().regex(/^[a-z0-9-]+$/) })),
 });
-
-function slugOf(text: string): string {
-  const words = text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
-  return words.join('-').slice(0, LONGEST_NAME).replace(/-$/, '');
-}
 
 /** Tables of one title are numbered from the second. */
 function named(command: string, sections: readonly Section[]): { name: string; section: Section }[] {

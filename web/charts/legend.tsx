@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { fitted, textWidth } from './text-width.js';
+import { LINE, Lines } from './lines.js';
+import { widest, wrapped } from './text-width.js';
 
 export interface LegendEntry {
   label: string;
@@ -15,17 +16,16 @@ export function Legend({ entries, width }: { entries: LegendEntry[]; width: numb
   let x = 0;
   let y = ROW / 2 + 4;
   const placed = entries.map(({ label, sample }) => {
-    const text = fitted(label, width - SAMPLE, 11);
-    const length = SAMPLE + textWidth(text, 11);
+    const lines = wrapped(label, width - SAMPLE, 11);
+    const length = lines.length > 1 ? width : SAMPLE + widest(lines, 11);
     if (x > 0 && x + length > width) [x, y] = [0, y + ROW];
     const transform = `translate(${x + 11} ${y})`;
     x += length + 14;
+    y += (lines.length - 1) * LINE;
     return (
       <g key={label} transform={transform}>
         {sample}
-        <text x={SAMPLE - 11} className="small soft">
-          {text}
-        </text>
+        <Lines lines={lines} x={SAMPLE - 11} y={0} className="small soft" />
       </g>
     );
   });

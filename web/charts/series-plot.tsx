@@ -1,6 +1,8 @@
-import * as Plot from '@observablehq/plot';
-import { type ReactNode, useLayoutEffect, useRef } from 'react';
+import { scaleLinear, scalePoint } from 'd3-scale';
+import type { ReactNode } from 'react';
+import type { Interval } from '../../src/stats/interval.js';
 import { Legend } from './legend.js';
+import { areaOf, RateFrame, rounded } from './rate-frame.js';
 
 /** Colours and shapes are counted off together, and their numbers share no factor, so no pair repeats before 56. */
 const COLOURS = 8;
@@ -27,6 +29,8 @@ export interface Point {
   x: string | number;
   /** A rate. */
   y: number;
+  /** Of the rate. It is drawn as an error bar. */
+  interval?: Interval | null | undefined;
   title: string;
   href: string;
 }
@@ -34,7 +38,7 @@ export interface Point {
 export const colourOf = ({ index, isBaseline }: Series): string =>
   isBaseline ? 'var(--soft)' : `var(--series-${index % COLOURS})`;
 const shapeOf = ({ index }: Series): string => SHAPES[index % SHAPES.length] ?? '';
-export const dashOf = ({ isBaseline }: Series): string => (isBaseline ? '3 3' : 'none');
+const dashOf = ({ isBaseline }: Series): string => (isBaseline ? '3 3' : 'none');
 
 export function Shape({ series, x = 0, y = 0 }: { series: Series; x?: number; y?: number }): ReactNode {
   const stroke = colourOf(series);
@@ -55,85 +59,80 @@ interface SeriesPlotProps {
   yLabel: string;
 }
 
-export const RATE_AXIS: Plot.ScaleOptions = {
-  labelArrow: 'none',
-  domain: [0, 1],
-  ticks: [0, 0.25, 0.5, 0.75, 1],
-  tickFormat: '.0%',
-  tickSize: 0,
-  grid: true,
-  insetTop: 4,
-};
+const HEIGHT = 240;
 
-/** The page's policy allows no style element. Its own sheet has what Plot's would give. */
-export function unstyled(plot: Element): Element {
-  plot.querySelector('style')?.remove();
-  plot.classList.add('plot');
-  return plot;
+interface Axis {
+  ticks: { at: number; text: string }[];
+  placeOf: (point: Point) => number;
 }
 
-function plotOf({ width, points, x, yLabel }: SeriesPlotProps, all: Series[]): Element {
-  // Series are set a little apart, since many share a rate of exactly 0 or 1.
-  const dxOf = (series: Series): number =>
-    x.steps ? (all.indexOf(series) - (all.length - 1) / 2) * Math.min(7, 40 / all.length) : 0;
-  const marks = all.flatMap((series) => {
-    const own = points.filter((point) => point.series === series);
-    const common = { x: 'x', y: 'y', dx: dxOf(series), stroke: colourOf(series) };
-    const render: Plot.RenderFunction = (index, scales, values, dimensions, context, next) => {
-      const dots = next?.(index, scales, values, dimensions, context) ?? null;
-      for (const dot of dots?.querySelectorAll('path') ?? []) dot.setAttribute('d', shapeOf(series));
-      for (const anchor of dots?.querySelectorAll('a') ?? []) anchor.classList.add('mark');
-      return dots;
-    };
-    const fill = series.isBaseline ? 'var(--surface)' : colourOf(series);
-    return [
-      x.steps && Plot.line(own, { ...common, strokeWidth: 1.5, strokeOpacity: 0.8, strokeDasharray: dashOf(series) }),
-      Plot.dot(own, {
-        ...common,
-        fill,
-        symbol: 'square',
-        strokeWidth: 1,
-        title: 'title',
-        ariaLabel: 'title',
-        href: 'href',
-        render,
-      }),
-    ];
-  });
-  const most = Math.max(...points.map((point) => Number(point.x)));
-  const plot = Plot.plot({
-    ...{ width, height: 230, marginTop: 26, marginLeft: 42, marginBottom: 38, marginRight: 18, className: 'chart' },
-    x: {
-      ...{ label: x.label, labelAnchor: 'center', labelArrow: 'none', tickSize: 0, tickPadding: 10 },
-      ...(x.steps
-        ? { type: 'point', domain: x.steps, padding: 0.4 }
-        : { domain: [0, most || 1], nice: true, inset: 8, ticks: 4, tickFormat: x.format }),
-    },
-    y: { ...RATE_AXIS, label: yLabel },
-    marks,
-  });
-  return unstyled(plot);
+function stepAxis(steps: string[], across: [number, number], all: Series[]): Axis {
+  const scale = scalePoint(steps, across).padding(0.4);
+  // Series are set a little apart, so that their bars and their equal rates do not hide each other.
+  const apart = Math.min(10, (0.6 * scale.step()) / all.length);
+  return {
+    ticks: steps.map((text) => ({ at: scale(text) ?? 0, text })),
+    placeOf: ({ x, series }) => rounded((scale(String(x)) ?? 0) + (all.indexOf(series) - (all.length - 1) / 2) * apart),
+  };
 }
 
-export function SeriesPlot(props: SeriesPlotProps): ReactNode {
-  const holder = useRef<HTMLDivElement>(null);
-  const all = [...new Set(props.points.map(({ series }) => series))];
-  useLayoutEffect(() => holder.current?.replaceChildren(plotOf(props, all)));
+function amountAxis(points: Point[], [left, right]: [number, number], format: (amount: number) => string): Axis {
+  const most = Math.max(0, ...points.map(({ x }) => Number(x)));
+  const scale = scaleLinear([0, most || 1], [left + 8, right - 8]).nice(4);
+  return {
+    ticks: scale.ticks(4).map((amount) => ({ at: scale(amount), text: format(amount) })),
+    placeOf: ({ x }) => rounded(scale(Number(x))),
+  };
+}
+
+export function SeriesPlot({ width, points, x, yLabel }: SeriesPlotProps): ReactNode {
+  const all = [...new Set(points.map(({ series }) => series))];
+  const { across, yOf } = areaOf(width, HEIGHT);
+  const { ticks, placeOf } = x.steps ? stepAxis(x.steps, across, all) : amountAxis(points, across, x.format ?? String);
+  const lineOf = (series: Series, path: string): ReactNode =>
+    x.steps && (
+      <path
+        key={series.label}
+        d={path}
+        style={{ fill: 'none', stroke: colourOf(series), strokeDasharray: dashOf(series), strokeWidth: 1.5 }}
+      />
+    );
+  const pathOf = (series: Series): string => {
+    const own = points.filter((point) => point.series === series).sort((a, b) => placeOf(a) - placeOf(b));
+    return `M${own.map((point) => `${placeOf(point)} ${yOf(point.y)}`).join('L')}`;
+  };
   const entries = all.map((series) => ({
     label: series.label,
     sample: (
       <>
-        {props.x.steps && (
-          <path d="M-11 0h22" style={{ stroke: colourOf(series), strokeDasharray: dashOf(series), strokeWidth: 1.5 }} />
-        )}
+        {lineOf(series, 'M-11 0h22')}
         <Shape series={series} />
       </>
     ),
   }));
   return (
     <>
-      <div ref={holder} />
-      <Legend entries={entries} width={props.width} />
+      <RateFrame {...{ width, ticks, yLabel }} height={HEIGHT} xLabel={x.label}>
+        {points.map(
+          (point) =>
+            point.interval && (
+              <path
+                key={point.title}
+                className="error-bar"
+                d={`M${rounded(placeOf(point) - 3)} ${yOf(point.interval.low)}h6m-3 0V${yOf(point.interval.high)}m-3 0h6`}
+                style={{ stroke: colourOf(point.series) }}
+              />
+            ),
+        )}
+        {all.map((series) => lineOf(series, pathOf(series)))}
+        {points.map((point) => (
+          <a key={point.title} className="mark" href={point.href} aria-label={point.title}>
+            <title>{point.title}</title>
+            <Shape series={point.series} x={placeOf(point)} y={yOf(point.y)} />
+          </a>
+        ))}
+      </RateFrame>
+      <Legend entries={entries} width={width} />
     </>
   );
 }

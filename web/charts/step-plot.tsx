@@ -1,8 +1,9 @@
-import * as Plot from '@observablehq/plot';
-import { type ReactNode, useLayoutEffect, useRef } from 'react';
+import { scaleLinear, scaleLog } from 'd3-scale';
+import type { CSSProperties, ReactNode } from 'react';
 import type { Step } from '../../src/report/curves/curve.js';
 import { Legend } from './legend.js';
-import { colourOf, RATE_AXIS, type Series, unstyled } from './series-plot.js';
+import { areaOf, RateFrame, rounded } from './rate-frame.js';
+import { colourOf, type Series } from './series-plot.js';
 
 /** More bands than this hide each other. */
 export const MOST_BANDS = 6;
@@ -22,51 +23,54 @@ function dashOf(series: Series, lines: StepPlotProps['lines']): string {
   return BASELINE_DASHES[place % BASELINE_DASHES.length] ?? 'none';
 }
 
-function plotOf({ width, lines, x, yLabel }: StepPlotProps): Element {
-  const marks = lines.flatMap(({ series, label, steps: all }) => {
-    const steps = x.isLog ? all.filter(({ amount }) => amount > 0) : all;
-    const common = { x: 'amount', curve: 'step-after' } as const;
-    const colour = colourOf(series);
-    return [
-      lines.length <= MOST_BANDS && !series.isBaseline
-        ? Plot.areaY(steps, { ...common, y1: 'low', y2: 'high', fill: colour, fillOpacity: 0.12 })
-        : null,
-      Plot.line(steps, {
-        ...{ ...common, y: 'progress', stroke: colour, strokeWidth: 2 },
-        ...{ strokeDasharray: dashOf(series, lines), title: () => label },
-      }),
-    ];
-  });
-  return unstyled(
-    Plot.plot({
-      ...{ width, height: 280, marginTop: 26, marginLeft: 42, marginBottom: 38, marginRight: 24, className: 'chart' },
-      x: {
-        ...{ label: x.label, labelAnchor: 'center', labelArrow: 'none', tickSize: 0, tickPadding: 10 },
-        ...{ type: x.isLog ? 'log' : 'linear', ticks: 5, tickFormat: x.format },
-      },
-      y: { ...RATE_AXIS, label: yLabel },
-      marks,
-    }),
-  );
-}
+const HEIGHT = 280;
 
 /** Rates that step up as an amount grows, each in the band of its interval. */
-export function StepPlot(props: StepPlotProps): ReactNode {
-  const holder = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => holder.current?.replaceChildren(plotOf(props)));
-  const entries = props.lines.map(({ series, label }) => ({
+export function StepPlot({ width, lines, x, yLabel }: StepPlotProps): ReactNode {
+  const { across, yOf } = areaOf(width, HEIGHT);
+  const drawn = lines
+    .map((line) => ({ ...line, steps: line.steps.filter(({ amount }) => amount > 0 || !x.isLog) }))
+    .filter(({ steps }) => steps.length > 0);
+  const amounts = drawn.flatMap(({ steps }) => steps.map(({ amount }) => amount));
+  const scale = (x.isLog ? scaleLog() : scaleLinear())
+    .domain([Math.min(...amounts), Math.max(...amounts)])
+    .range(across);
+  const round = scale.ticks(5);
+  const powers = round.filter((amount) => /^1e/.test(amount.toExponential()));
+  const ticks = (x.isLog && powers.length > 1 ? powers : round).map((amount) => ({
+    at: scale(amount),
+    text: x.format(amount),
+  }));
+  const cornersOf = (steps: Step[], rate: 'progress' | 'low' | 'high'): string[] =>
+    steps.flatMap((step, index) =>
+      [step, steps[index + 1] ?? step].map(({ amount }) => `${rounded(scale(amount))} ${yOf(step[rate])}`),
+    );
+  const strokeOf = (series: Series): CSSProperties => ({
+    ...{ fill: 'none', stroke: colourOf(series) },
+    ...{ strokeDasharray: dashOf(series, lines), strokeWidth: 2 },
+  });
+  const banded = lines.length <= MOST_BANDS ? drawn.filter(({ series }) => !series.isBaseline) : [];
+  const entries = lines.map(({ series, label }) => ({
     label,
-    sample: (
-      <path
-        d="M-11 0h22"
-        style={{ stroke: colourOf(series), strokeDasharray: dashOf(series, props.lines), strokeWidth: 2 }}
-      />
-    ),
+    sample: <path d="M-11 0h22" style={strokeOf(series)} />,
   }));
   return (
     <>
-      <div ref={holder} />
-      <Legend entries={entries} width={props.width} />
+      <RateFrame {...{ width, ticks, yLabel }} height={HEIGHT} xLabel={x.label}>
+        {banded.map(({ series, label, steps }) => (
+          <path
+            key={label}
+            d={`M${[...cornersOf(steps, 'high'), ...cornersOf(steps, 'low').reverse()].join('L')}z`}
+            style={{ fill: colourOf(series), fillOpacity: 0.12 }}
+          />
+        ))}
+        {drawn.map(({ series, label, steps }) => (
+          <path key={label} d={`M${cornersOf(steps, 'progress').join('L')}`} style={strokeOf(series)}>
+            <title>{label}</title>
+          </path>
+        ))}
+      </RateFrame>
+      <Legend entries={entries} width={width} />
     </>
   );
 }

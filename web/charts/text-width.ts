@@ -1,11 +1,27 @@
-let context: CanvasRenderingContext2D | null | undefined;
+/**
+ * Widths in ems, as wide as DejaVu Sans, the widest of the usual fonts. A saved figure is drawn in whichever font its
+ * reader has, so nothing is gained by measuring the page's.
+ */
+const WIDTHS: [characters: RegExp, ems: number][] = [
+  [/[ ijlIJ.,:;'’|/·]/, 0.32],
+  [/[frt()[\]!-]/, 0.4],
+  [/[cksvxyz]/, 0.57],
+  [/[mMW%@…—]/, 1],
+  [/[w#&+<=>^~✓]/, 0.84],
+  [/[A-Z]/, 0.74],
+  [/[ -\u052f–‡]/, 0.635],
+];
+const BOLDER = 1.14;
 
-/** In the page's font. SVG text neither wraps nor clips, so drawings measure it themselves. */
+/** SVG text neither wraps nor clips, so drawings make room for it themselves. */
 export function textWidth(text: string, size = 12, weight = 400): number {
-  context ??= document.createElement('canvas').getContext('2d');
-  if (!context) return text.length * size * 0.6;
-  context.font = `${weight} ${size}px ${getComputedStyle(document.body).fontFamily}`;
-  return Math.ceil(context.measureText(text).width);
+  let ems = 0;
+  for (const character of text) ems += WIDTHS.find(([characters]) => characters.test(character))?.[1] ?? 1;
+  return Math.ceil(ems * size * (weight > 400 ? BOLDER : 1));
+}
+
+export function widest(texts: readonly string[], size = 12, weight = 400): number {
+  return texts.reduce((most, text) => Math.max(most, textWidth(text, size, weight)), 0);
 }
 
 /** Shortened in the middle, since names that share a beginning tend to differ at the end. */
@@ -20,12 +36,15 @@ export function fitted(text: string, width: number, size = 12, weight = 400): st
   return shown;
 }
 
-export function wrapped(text: string, width: number): string[] {
+/** Lines that lose nothing. A word is broken only if it is wider than a line. */
+export function wrapped(text: string, width: number, size = 12, weight = 400): string[] {
+  const fits = (line: string): boolean => textWidth(line, size, weight) <= width;
   const lines: string[] = [];
-  for (const word of text.split(' ')) {
-    const longer = `${lines.at(-1)} ${word}`;
-    if (lines.length > 0 && textWidth(longer) <= width) lines[lines.length - 1] = longer;
-    else lines.push(word);
-  }
+  for (const word of text.split(/\s+/))
+    (fits(word) ? [word] : [...word]).forEach((part, index) => {
+      const longer = `${lines.at(-1)}${index === 0 ? ' ' : ''}${part}`;
+      if (lines.length > 0 && fits(longer)) lines[lines.length - 1] = longer;
+      else lines.push(part);
+    });
   return lines;
 }

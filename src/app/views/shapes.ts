@@ -588,6 +588,19 @@ export interface ResultsView {
   categories: { name: Category; code: string; title: string }[];
 }
 
+/** A chart as files. */
+export interface FigureFile {
+  /** Without an extension. */
+  name: string;
+  title: string;
+  /** The conditions, the filter, the notes and the warnings. */
+  caption: string[];
+  /** With the title and the caption drawn in. */
+  svg: string;
+  /** The chart and its legend alone, for a paper that sets the caption itself. */
+  plainSvg: string;
+}
+
 /** A row leads to the runs of `{ ...filter, model }`. A cell is null where the model never reached the stage. */
 export type HeatMap = ResourceMap & { filter: RunFilter /** The ids of its runs' groups. */; groups: string[] };
 
