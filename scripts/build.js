@@ -73,24 +73,34 @@ async function bundleViewer() {
   const before = existsSync(stamp) ? Object.entries(JSON.parse(readFileSync(stamp, 'utf8'))) : undefined;
   if (before?.every(([path, version]) => versionOf(path) === version)) return;
 
-  const { outputFiles, metafile } = await build({
-    absWorkingDir: root,
-    entryPoints: ['web/app.tsx', 'web/report.tsx', { in: 'web/styles/app.css', out: 'app' }],
-    outdir: webFolder,
-    bundle: true,
-    minify: true,
-    format: 'iife',
-    target: ['chrome123', 'firefox120', 'safari17.5'],
-    legalComments: 'none',
-    metafile: true,
-    write: false,
-  });
-  const inputs = Object.keys(metafile.inputs);
-  for (const { path, text } of outputFiles) replace(path, path.endsWith('.js') ? text + licencesOf(inputs) : text);
+  const common = { absWorkingDir: root, outdir: webFolder, bundle: true, minify: true, legalComments: 'none' };
+  const builds = await Promise.all(
+    [
+      {
+        entryPoints: ['web/app.tsx', 'web/report.tsx', { in: 'web/styles/app.css', out: 'app' }],
+        format: 'iife',
+        target: ['chrome123', 'firefox120', 'safari17.5'],
+      },
+      // The same charts, for `report --figures`.
+      {
+        entryPoints: ['web/figures.tsx'],
+        outExtension: { '.js': '.cjs' },
+        platform: 'node',
+        target: 'node20.19',
+        define: { 'process.env.NODE_ENV': '"production"' },
+      },
+    ].map((own) => build({ ...common, ...own, metafile: true, write: false })),
+  );
+  for (const { outputFiles, metafile } of builds)
+    for (const { path, text } of outputFiles)
+      replace(path, path.endsWith('.css') ? text : text + licencesOf(Object.keys(metafile.inputs)));
   replace(join(webFolder, 'index.html'), readFileSync(join(root, 'web', 'index.html'), 'utf8'));
 
-  const outputs = [...Object.keys(metafile.outputs), 'dist/web/index.html'];
-  const watched = [...inputs, ...outputs, 'web/index.html', 'web/tsconfig.json', 'scripts/build.js'];
+  // An input that is imported as text is listed with those words after its path.
+  const files = builds
+    .flatMap(({ metafile }) => Object.keys({ ...metafile.inputs, ...metafile.outputs }))
+    .map((path) => path.replace(/ with \{.*/, ''));
+  const watched = [...files, 'dist/web/index.html', 'web/index.html', 'web/tsconfig.json', 'scripts/build.js'];
   replace(stamp, JSON.stringify(Object.fromEntries(watched.map((path) => [path, versionOf(path)]))));
 }
 

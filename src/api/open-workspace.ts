@@ -198,7 +198,7 @@ function workspaceOver(session: Session): Workspace {
       };
     },
     async report(options = {}) {
-      const { data, render, writeTables } = await report(session, options);
+      const { data, render, writeTables, writeFigures } = await report(session, options);
       const { statements, warnings, excluded } = data.methods;
       const suites = data.suites.flatMap(({ suite, experiment, scores }) =>
         scores.map(({ label, level, score }) => ({ suite, experiment, label, level, score })),
@@ -213,6 +213,7 @@ function workspaceOver(session: Session): Workspace {
         unknownStops: excluded.unknownStops,
         render,
         writeTables,
+        writeFigures,
       };
     },
     async hops(options = {}) {

@@ -158,6 +158,8 @@ export interface Report {
   render(options: { format: 'terminal' | 'markdown' | 'latex' | 'csv' }): string;
   /** Writes each table as CSV, Markdown and LaTeX, as `report --tables` does, and gives the files' paths. */
   writeTables(options: { folder: string }): Promise<string[]>;
+  /** Writes each chart as SVG with a LaTeX float, as `report --figures` does, and gives the files' paths. */
+  writeFigures(options: { folder: string }): Promise<string[]>;
 }
 
 /** A judge's answer, or else why there is none. docs/diagnosis.md describes both. */

@@ -23,6 +23,7 @@ export interface WorkspaceReport {
   sections(): Section[];
   render(how: { format: ReportFormat }): string;
   writeTables(where: { folder: string }): Promise<string[]>;
+  writeFigures(where: { folder: string }): Promise<string[]>;
 }
 
 export async function report(session: Session, given: unknown): Promise<WorkspaceReport> {
@@ -39,5 +40,10 @@ export async function report(session: Session, given: unknown): Promise<Workspac
     render: (how) => renderReport(data, session.check(Rendering, how, 'render').format),
     writeTables: async (where) =>
       writeTableFiles(session.check(Writing, where, 'writeTables').folder, 'report', sections()),
+    async writeFigures(where) {
+      const { folder } = session.check(Writing, where, 'writeFigures');
+      const { writeFigureFiles } = await import('./figure-files.js');
+      return writeFigureFiles(session, { ...choice, seed: data.methods.seed, folder });
+    },
   };
 }

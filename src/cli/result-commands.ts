@@ -30,6 +30,7 @@ export function addResultCommands(program: Command): void {
         .default('terminal'),
     )
     .addOption(tablesOption())
+    .option('--figures <dir>', 'also write each chart to this folder, as SVG with a LaTeX float')
     .addOption(new Option('--html <file>', 'write it as one page with charts instead').conflicts('format'))
     .addOption(
       new Option(

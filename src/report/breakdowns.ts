@@ -1,17 +1,19 @@
 import { byText, grouped, type NonEmpty } from '../domain/grouped.js';
 import { SCALES } from '../domain/template.js';
 import { mean, ratio } from '../stats/descriptive.js';
+import { hoeffdingInterval } from '../stats/hoeffding.js';
 import { passAtK, passHatK } from '../stats/pass-at-k.js';
 import type { AtomScore, HopScore, RolloutScore, ScaleScore } from './report.js';
 import type { Sample, ScoredRun } from './samples.js';
-import { matchedScoresOf } from './scores.js';
+import { clustersByChain, matchedInterval, matchedScoresOf } from './scores.js';
 
 /** Equations 11 and 14, for each hop that was not granted. */
 export function byDepth(runs: readonly ScoredRun[], fromHop: number): HopScore[] {
   const deepest = runs.reduce((depth, { range }) => Math.max(depth, range.depth), 0);
   return Array.from({ length: deepest - fromHop + 1 }, (_, i) => {
     const hop = fromHop + i;
-    const reached = runs.filter(({ range }) => range.depth >= hop).map(({ deepestHop }) => deepestHop);
+    const deepEnough = runs.filter(({ range }) => range.depth >= hop);
+    const reached = deepEnough.map(({ deepestHop }) => deepestHop);
     const completing = (k: number): number => reached.reduce((count, deepest) => count + Number(deepest >= k), 0);
     const given = (earlier: number): number | null =>
       hop === fromHop ? null : ratio(completing(hop), completing(earlier));
@@ -19,6 +21,7 @@ export function byDepth(runs: readonly ScoredRun[], fromHop: number): HopScore[]
       hop,
       runs: reached.length,
       success: completing(hop) / reached.length,
+      interval: hoeffdingInterval(clustersByChain(deepEnough, ({ deepestHop }) => Number(deepestHop >= hop))),
       givenPreviousHop: given(hop - 1),
       givenFirstHop: given(fromHop),
     };
@@ -35,11 +38,10 @@ export function chainsAtEveryScale(runs: readonly ScoredRun[]): NonEmpty<ScoredR
 export function byScale(runs: readonly ScoredRun[]): ScaleScore[] {
   const chains = chainsAtEveryScale(runs);
   if (chains.length === 0) return [];
-  return SCALES.map((scale) => ({
-    scale,
-    chains: chains.length,
-    ...matchedScoresOf(chains.map((chain) => chain.filter(({ range }) => range.scale === scale))),
-  }));
+  return SCALES.map((scale) => {
+    const ranges = chains.map((chain) => chain.filter(({ range }) => range.scale === scale));
+    return { scale, chains: chains.length, ...matchedScoresOf(ranges), interval: matchedInterval(ranges) };
+  });
 }
 
 /** An atom is judged only on runs that got to it, or it would take the blame for the hops before it. */

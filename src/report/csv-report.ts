@@ -177,10 +177,14 @@ function breakdownRows(group: Group, { leaderboards, byLevel }: Report): Row[] {
         .map(({ scores }) => ({ breakdown, value: group.level, ranges: sharedRanges, ...scores })),
     );
   return [
-    ...group.byDepth.map(({ hop, ...scores }) => ({ breakdown: 'hop', value: hop, ...scores })),
+    ...group.byDepth.map(({ hop, interval: _interval, ...scores }) => ({ breakdown: 'hop', value: hop, ...scores })),
     ...matched('leaderboard', leaderboards),
     ...matched('level', byLevel),
-    ...group.byScale.map(({ scale, ...scores }) => ({ breakdown: 'scale', value: scale, ...scores })),
+    ...group.byScale.map(({ scale, interval: _interval, ...scores }) => ({
+      breakdown: 'scale',
+      value: scale,
+      ...scores,
+    })),
     ...group.rollouts.map(({ k, ...scores }) => ({ breakdown: 'rollouts', value: k, ...scores })),
     ...group.byAtom.map(({ atom, ...scores }) => ({ breakdown: 'atom', value: atom, ...scores })),
     ...(group.stop ? [stopRow(group.stop)] : []),

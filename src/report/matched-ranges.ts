@@ -3,7 +3,7 @@ import { canonicalJson } from '../hashing/content-id.js';
 import { ROUNDING } from '../stats/cluster.js';
 import type { Leaderboard, Matched, Scores } from './report.js';
 import { isBaseline, type Sample } from './samples.js';
-import { matchedScoresOf } from './scores.js';
+import { matchedInterval, matchedScoresOf } from './scores.js';
 
 /** Sets of groups that ran under the same conditions at the same level. */
 export function rivalAgents(samples: readonly Sample[]): NonEmpty<Sample>[] {
@@ -27,19 +27,19 @@ export function onSharedRanges(rivals: NonEmpty<Sample>): Matched {
   const shared = [...rivals[0].byRange.keys()].filter((range) => rivals.every(({ byRange }) => byRange.has(range)));
   return {
     sharedRanges: shared.length,
-    entries: rivals.map(({ id, byRange }) => ({
-      group: id,
-      scores: shared.length === 0 ? null : matchedScoresOf(shared.map((range) => byRange.get(range) ?? [])),
-    })),
+    entries: rivals.map(({ id, byRange }) => {
+      if (shared.length === 0) return { group: id, scores: null, interval: null };
+      const ranges = shared.map((range) => byRange.get(range) ?? []);
+      return { group: id, scores: matchedScoresOf(ranges), interval: matchedInterval(ranges) };
+    }),
   };
 }
 
 export function leaderboard(rivals: NonEmpty<Sample>): Leaderboard {
   const { conditions, level } = rivals[0].settings;
   const { sharedRanges, entries } = onSharedRanges(rivals);
-  const ranked = entries.map(({ group, scores }) => ({
-    group,
-    scores,
+  const ranked = entries.map(({ group, scores, interval }) => ({
+    ...{ group, scores, interval },
     rank: scores && 1 + entries.filter((other) => other.scores !== null && beats(other.scores, scores)).length,
   }));
   return { conditions, level, sharedRanges, entries: ranked.sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0)) };

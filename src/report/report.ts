@@ -180,6 +180,8 @@ export interface HopScore {
   /** The runs whose range is at least this deep. */
   runs: number;
   success: number;
+  /** Hoeffding's bound on `success`. */
+  interval: Interval;
   /** Null for the first hop, and where no run got that far. */
   givenPreviousHop: number | null;
   givenFirstHop: number | null;
@@ -188,6 +190,8 @@ export interface HopScore {
 export interface ScaleScore extends Scores {
   scale: Scale;
   chains: number;
+  /** Hoeffding's bound on `endToEnd`. */
+  interval: Interval;
 }
 
 export interface AtomScore {
@@ -205,15 +209,15 @@ export interface AtomScore {
 /** Groups scored on the ranges that all of them ran. Both rates give each range the same weight. */
 export interface Matched {
   sharedRanges: number;
-  /** `scores` is null when no range is shared. */
-  entries: { group: string; scores: Scores | null }[];
+  /** `interval` is Hoeffding's bound on end-to-end success. Both are null when no range is shared. */
+  entries: { group: string; scores: Scores | null; interval: Interval | null }[];
 }
 
 /** Best first, without baselines. Equal scores share a rank, and without shared ranges there is none. */
 export interface Leaderboard extends Matched {
   conditions: Conditions;
   level: Level;
-  entries: { group: string; scores: Scores | null; rank: number | null }[];
+  entries: (Matched['entries'][number] & { rank: number | null })[];
 }
 
 /** End-to-end success of `first` minus that of `second`. For scales both are one group: `high` minus `none`. */

@@ -1,6 +1,8 @@
 import { grouped } from '../domain/grouped.js';
 import type { ChainCluster } from '../stats/atom-jackknife.js';
 import { mean, median, sum } from '../stats/descriptive.js';
+import { hoeffdingInterval } from '../stats/hoeffding.js';
+import type { Interval } from '../stats/interval.js';
 import type { Scores } from './report.js';
 import type { RangeShape, ScoredRun } from './samples.js';
 
@@ -26,6 +28,12 @@ export function matchedScoresOf(ranges: readonly (readonly ScoredRun[])[]): Scor
     endToEnd: mean(ranges.map(endToEnd)),
     chainProgress: mean(ranges.map(chainProgress)),
   };
+}
+
+/** Hoeffding's bound on the end-to-end rate of `matchedScoresOf`. */
+export function matchedInterval(ranges: readonly (readonly ScoredRun[])[]): Interval {
+  const rates = ranges.flatMap((runs) => (runs[0] ? { range: runs[0].range, rate: endToEnd(runs) } : []));
+  return hoeffdingInterval(clustersByChain(rates, ({ rate }) => rate));
 }
 
 export function endToEnd(runs: readonly ScoredRun[]): number {

@@ -6,7 +6,7 @@ import { figureFile } from './figure-file.js';
 
 interface FigureProps extends Chart, Pick<CardProps, 'actions'> {
   /** Every chart that the actions can bring up and `report --figures` should write. The default is the one shown. */
-  variants?: () => Chart[];
+  variants?: (() => Chart[]) | undefined;
 }
 
 function download(name: string, svg: string): void {

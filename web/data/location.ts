@@ -23,7 +23,10 @@ function placeOf(hash: string): Place {
   return { path: path.split('/').filter(Boolean), params: Object.fromEntries(new URLSearchParams(query)) };
 }
 
-export const presentPlace = (): Place => placeOf(location.hash);
+/** `report --figures` renders a page where there is no address. */
+const presentHash = (): string => globalThis.location?.hash ?? '';
+
+export const presentPlace = (): Place => placeOf(presentHash());
 
 /** A link to the present view with some of its parameters changed. */
 export function changed(changes: object): string {
@@ -47,7 +50,7 @@ function onMove(listener: () => void): () => void {
 }
 
 export function usePlace(): Place {
-  const hash = useSyncExternalStore(onMove, () => location.hash);
+  const hash = useSyncExternalStore(onMove, presentHash, presentHash);
   return useMemo(() => placeOf(hash), [hash]);
 }
 

@@ -1,15 +1,58 @@
 import type { ReactNode } from 'react';
+import type { Group } from '../../src/report/report.js';
+import type { Chart } from '../charts/chart.js';
 import { Figure } from '../charts/figure.js';
 import { Matrix } from '../charts/matrix.js';
 import { link } from '../data/location.js';
 import type { Resource } from '../data/resource.js';
-import type { Bottlenecks } from '../data/shapes.js';
+import type { Bottlenecks, HeatMap } from '../data/shapes.js';
 import { withoutProvider } from '../parts/badges.js';
 import { Card } from '../parts/card.js';
 import { counted, percent, whole } from '../parts/figures.js';
 import { Empty, Loaded } from '../parts/notices.js';
 import { usePage } from '../parts/use-page.js';
 import type { Cohort } from './cohort.js';
+
+function chartOf(map: HeatMap, cohort: Cohort, remarks: (string | false)[]): Chart {
+  const { stages, peak, filter } = map;
+  // An experiment can hold one agent twice, with other options, and only the group tells those runs apart.
+  const groupOf = (model: string): Group | undefined => {
+    const [group, ...others] = cohort.groups.filter((one) => one.model === model && map.groups.includes(one.id));
+    return others.length === 0 ? group : undefined;
+  };
+  const runsOf = (model: string): string =>
+    link('runs', { ...filter, model, group: groupOf(model)?.id ?? filter.group });
+  const rows = map.rows.map(({ model, cells }) => ({
+    key: model,
+    label: groupOf(model)?.label ?? withoutProvider(model),
+    title: model,
+    href: runsOf(model),
+    cells: cells.map((cell, index) => {
+      const stage = stages[index]?.name;
+      if (!cell) return null;
+      const { tokens, attempts } = cell.signals;
+      return {
+        text: cell.score.toFixed(1),
+        shade: peak ? cell.score / peak.score : 0,
+        isRinged: peak?.model === model && peak.stage === stage,
+        title: `${model} at ${stage}: ${cell.score.toFixed(2)} (${cell.low.toFixed(1)} to ${cell.high.toFixed(1)} under other weights), from ${whole(tokens)} tokens and ${counted(attempts, 'attempt')}, over ${counted(cell.runs, 'run')}`,
+        href: runsOf(model),
+      };
+    }),
+  }));
+  const note = [
+    'How much more tokens, attempts and time a model spent on a stage than the others that reached it, in z-scores. A blank was never reached, or was begun without its prerequisite.',
+    peak && `The ringed peak stays highest under ${percent(peak.stability)} of weightings.`,
+    ...remarks,
+  ];
+  const columns = stages.map(({ name }) => ({ key: name, label: name }));
+  return {
+    title: 'Bottlenecks',
+    hint: `${cohort.level} · ${map.range}`,
+    note: note.filter(Boolean).join(' '),
+    children: (width) => <Matrix label="Bottleneck heat map" hue="warm" {...{ width, rows, columns }} />,
+  };
+}
 
 export function BottleneckMap({
   bottlenecks,
@@ -34,51 +77,9 @@ export function BottleneckMap({
         </Loaded>
       </Card>
     );
-  const { stages, peak, filter } = map;
-  // An experiment can hold one agent twice, with other options, and only the group tells those runs apart.
-  const runsOf = (model: string): string => {
-    const [group, ...others] = cohort.groups.filter((one) => one.model === model && map.groups.includes(one.id));
-    return link('runs', { ...filter, model, ...(group && others.length === 0 && { group: group.id }) });
+  const drawn = (one: HeatMap): Chart => {
+    const place = `Each range has its own map. This is map ${own.indexOf(one) + 1} of ${own.length}, highest peak first.`;
+    return chartOf(one, cohort, [own.length > 1 && place, unread]);
   };
-  const rows = map.rows.map(({ model, cells }) => ({
-    key: model,
-    label: withoutProvider(model),
-    title: model,
-    href: runsOf(model),
-    cells: cells.map((cell, index) => {
-      const stage = stages[index]?.name;
-      if (!cell) return null;
-      const { tokens, attempts } = cell.signals;
-      return {
-        text: cell.score.toFixed(1),
-        shade: peak ? cell.score / peak.score : 0,
-        isRinged: peak?.model === model && peak.stage === stage,
-        title: `${model} at ${stage}: ${cell.score.toFixed(2)} (${cell.low.toFixed(1)} to ${cell.high.toFixed(1)} under other weights), from ${whole(tokens)} tokens and ${counted(attempts, 'attempt')}, over ${counted(cell.runs, 'run')}`,
-        href: runsOf(model),
-      };
-    }),
-  }));
-  const note = [
-    'How much more tokens, attempts and time a model spent on a stage than the others that reached it, in z-scores. A blank was never reached, or was begun without its prerequisite.',
-    peak && `The ringed peak stays highest under ${percent(peak.stability)} of weightings.`,
-    unread,
-  ];
-  return (
-    <Figure
-      title="Bottlenecks"
-      hint={`${map.setting} · ${map.range}`}
-      actions={pager}
-      note={note.filter(Boolean).join(' ')}
-    >
-      {(width) => (
-        <Matrix
-          label="Bottleneck heat map"
-          hue="warm"
-          width={width}
-          rows={rows}
-          columns={stages.map(({ name }) => ({ key: name, label: name }))}
-        />
-      )}
-    </Figure>
-  );
+  return <Figure {...drawn(map)} actions={pager} variants={() => own.map(drawn)} />;
 }

@@ -2,19 +2,25 @@ import type { ReactNode } from 'react';
 import type { Group, Report, Scores } from '../../src/report/report.js';
 import { conditionsText } from '../../src/report/section.js';
 import { ruleIntervalOf } from '../../src/report/stop-section.js';
+import { sum } from '../../src/stats/descriptive.js';
 import type { Interval } from '../../src/stats/interval.js';
+import type { Chart } from '../charts/chart.js';
 import { Figure } from '../charts/figure.js';
+import { LINE, Lines } from '../charts/lines.js';
+import { RATE_TICKS, rounded } from '../charts/rate-frame.js';
 import { colourOf, Shape } from '../charts/series-plot.js';
-import { fitted, textWidth } from '../charts/text-width.js';
+import { textWidth, widest, wrapped } from '../charts/text-width.js';
 import { changed, replace, usePlace } from '../data/location.js';
 import { counted, known, percent, span, whole } from '../parts/figures.js';
 import { Switch } from '../parts/filters.js';
 import type { Cohort } from './cohort.js';
+import { NOT_COMPARABLE } from './figure-scope.js';
 
 const MEASURES = { endToEnd: 'End to end', chainProgress: 'Progress' };
 const METHODS = { hoeffding: 'Hoeffding', overChains: 'Over chains', overAtoms: 'Over atoms' };
-const TICKS = [0, 0.25, 0.5, 0.75, 1];
 const HEAD = 24;
+const NAME_X = 24;
+const TEXT_Y = 14;
 
 type Measure = keyof typeof MEASURES;
 type Method = keyof typeof METHODS;
@@ -32,6 +38,7 @@ interface BoardProps {
   measure: Measure;
   method: Method;
   width: number;
+  isWhole: boolean;
 }
 
 /** The other methods take the number of runs as fixed, and a stopping rule bounds only end-to-end success. */
@@ -40,71 +47,78 @@ function intervalOf(group: Group, measure: Measure, method: Method): Interval | 
   return measure === 'endToEnd' ? ruleIntervalOf(group) : null;
 }
 
-function Board({ rows, cohort, measure, method, width }: BoardProps): ReactNode {
-  const isNarrow = width < 760;
-  const height = isNarrow ? 46 : 28;
+function Board({ rows, cohort, measure, method, width, isWhole }: BoardProps): ReactNode {
+  const isNarrow = !isWhole && width < 720;
   const intervalText = (group: Group): string => {
     const interval = intervalOf(group, measure, method);
     if (group.stop) return `${interval ? span(interval, percent) : 'none'}‡`;
     return interval ? span(interval, percent) : (group.intervals[measure].withheld ?? '');
   };
-  const figures: [title: string, width: number, text: (row: Row) => string][] = [
-    [MEASURES[measure], 84, ({ group }) => percent(group[measure])],
-    ['95% interval', 132, ({ group }) => intervalText(group)],
-    ['Shared ranges', 104, ({ shared }) => known(shared, (scores) => percent(scores[measure]))],
-    ['Runs', 60, ({ group }) => whole(group.runs)],
+  const figures: [title: string, text: (row: Row) => string][] = [
+    [MEASURES[measure], ({ group }) => percent(group[measure])],
+    ['95% interval', ({ group }) => intervalText(group)],
+    ['Shared', ({ shared }) => known(shared, (scores) => percent(scores[measure]))],
+    ['Runs', ({ group }) => whole(group.runs)],
   ];
   const shown = isNarrow ? figures.slice(0, 1) : figures;
-  const rightOf = (index: number): number => width - shown.slice(index + 1).reduce((sum, [, own]) => sum + own, 0);
+  const gap = width < 900 ? 8 : 24;
+  const widths = shown.map(([title, textOf]) => Math.max(textWidth(title, 11), widest(rows.map(textOf))) + gap);
+  const rightOf = (index: number): number => width - sum(widths.slice(index + 1));
+  const labels = widest(
+    rows.map(({ group }) => group.label),
+    12,
+    600,
+  );
   const names = isNarrow
-    ? width - 84
-    : Math.min(width * 0.32, Math.max(...rows.map(({ group }) => textWidth(group.label, 12, 600))) + 8);
-  const [from, to] = isNarrow ? [26, width - 20] : [names + 44, rightOf(-1) - 12];
-  const xOf = (rate: number): number => from + rate * (to - from);
-  const bottom = HEAD + rows.length * height;
+    ? rightOf(-1) - NAME_X
+    : Math.min(labels, Math.max(width * 0.32, rightOf(-1) - 480), rightOf(-1) - 220);
+  const linesOf = ({ label, baseline }: Group): string[] => wrapped(label, names, 12, baseline ? 400 : 600);
+  const heights = rows.map(({ group }) => (linesOf(group).length - 1) * LINE + (isNarrow ? 46 : 28));
+  const [from, to] = isNarrow ? [NAME_X + 2, width - 20] : [NAME_X + names + 14, rightOf(-1) - 18];
+  const xOf = (rate: number): number => rounded(from + rate * (to - from));
+  const bottom = HEAD + sum(heights);
   return (
-    <svg className="chart" aria-label="Leaderboard" width={width} height={bottom}>
-      {TICKS.map((tick) => (
+    <svg className="chart" aria-label="Leaderboard" width={width} height={bottom + (isNarrow ? HEAD : 0)}>
+      {RATE_TICKS.map((tick) => (
         <g key={tick}>
           {!isNarrow && <path className="rule" d={`M${xOf(tick)} ${HEAD}V${bottom}`} />}
-          <text className="small soft centred" x={xOf(tick)} y={10}>
+          <text className="small soft centred" x={xOf(tick)} y={isNarrow ? bottom + 10 : 10}>
             {100 * tick}%
           </text>
         </g>
       ))}
-      {!isNarrow &&
-        shown.map(([title], index) => (
-          <text key={title} className="small soft ended" x={rightOf(index)} y={10}>
-            {title}
-          </text>
-        ))}
+      {shown.map(([title], index) => (
+        <text key={title} className="small soft ended" x={rightOf(index)} y={10}>
+          {title}
+        </text>
+      ))}
       {rows.map((row, rowIndex) => {
         const { group, rank } = row;
         const series = cohort.seriesOf(group);
         const interval = intervalOf(group, measure, method);
-        const [textY, barY] = isNarrow ? [14, 33] : [height / 2, height / 2];
+        const height = heights[rowIndex] ?? 0;
+        const barY = isNarrow ? height - 13 : TEXT_Y;
         const title = `${group.label}: ${percent(group[measure])} (${intervalText(group)}), ${counted(group.runs, 'run')} on ${counted(group.chains, 'chain')}`;
         return (
           <a key={group.id} className="row" href={cohort.runsOf({ group: group.id })} aria-label={title}>
             <title>{title}</title>
-            <g transform={`translate(0 ${HEAD + rowIndex * height})`}>
+            <g transform={`translate(0 ${HEAD + sum(heights.slice(0, rowIndex))})`}>
               <rect className="hover" width={width} height={height} />
               <path className="rule" d={`M0 0h${width}`} />
-              <text className="soft" x={2} y={textY}>
+              <text className="soft" x={2} y={TEXT_Y}>
                 {rank}
               </text>
-              <text className={group.baseline ? 'soft' : 'strong'} x={24} y={textY}>
-                {fitted(group.label, names, 12, group.baseline ? 400 : 600)}
-              </text>
+              <Lines className={group.baseline ? 'soft' : 'strong'} x={NAME_X} y={TEXT_Y} lines={linesOf(group)} />
               {interval && (
                 <path
+                  className="error-bar"
                   d={`M${xOf(interval.low)} ${barY - 4}v8m0-4H${xOf(interval.high)}m0-4v8`}
-                  style={{ stroke: colourOf(series), strokeOpacity: 0.6, strokeWidth: 1.5, fill: 'none' }}
+                  style={{ stroke: colourOf(series), strokeWidth: 1.5 }}
                 />
               )}
               <Shape series={series} x={xOf(group[measure])} y={barY} />
-              {shown.map(([name, , textOf], index) => (
-                <text key={name} className={index === 0 ? 'ended strong' : 'ended soft'} x={rightOf(index)} y={textY}>
+              {shown.map(([name, textOf], index) => (
+                <text key={name} className={index === 0 ? 'ended strong' : 'ended soft'} x={rightOf(index)} y={TEXT_Y}>
                   {textOf(row)}
                 </text>
               ))}
@@ -116,11 +130,7 @@ function Board({ rows, cohort, measure, method, width }: BoardProps): ReactNode 
   );
 }
 
-export function Leaderboard({ report, cohort }: { report: Report; cohort: Cohort }): ReactNode {
-  const { params } = usePlace();
-  const [measures, methods] = [Object.keys(MEASURES) as Measure[], Object.keys(METHODS) as Method[]];
-  const measure = measures.find((name) => name === params.measure) ?? 'endToEnd';
-  const method = methods.find((name) => name === params.interval) ?? 'hoeffding';
+function chartOf(report: Report, cohort: Cohort, measure: Measure, method: Method): Chart {
   const board = report.leaderboards.find(
     ({ conditions, level }) =>
       level === cohort.level && conditionsText(conditions, report.groups) === cohort.conditions,
@@ -134,15 +144,34 @@ export function Leaderboard({ report, cohort }: { report: Report; cohort: Cohort
   const note = [
     board &&
       (board.sharedRanges > 0
-        ? `Ranked by end-to-end success, and then by progress, on the ${counted(board.sharedRanges, 'range')} that all ran.`
+        ? `Ranked by end-to-end success, and then by progress, on the ${counted(board.sharedRanges, 'range')} that all ran. “Shared” is the rate on those.`
         : 'These agents share no range, so they are not ranked.'),
     `Marks are each group’s rate over all its runs, with a 95% interval (${METHODS[method]}) that takes the chain as its unit.`,
     rows.some(({ group }) => group.stop) &&
       '‡ Under a stopping rule only its own interval holds, which is for the whole group’s end-to-end success.',
     rows.some(({ group }) => group.baseline) && 'Baselines are never ranked.',
-    rows.some(({ group }) => group.conditions.practice) &&
-      'Scores on the practice library are not comparable with published benchmarks.',
+    rows.some(({ group }) => group.conditions.practice) && NOT_COMPARABLE,
   ];
+  return {
+    title: 'Leaderboard',
+    hint: cohort.level,
+    variant: `${MEASURES[measure]} ${method === 'hoeffding' ? '' : METHODS[method]} ${cohort.level}`,
+    note: note.filter(Boolean).join(' '),
+    children: (width, isWhole) => <Board {...{ rows, cohort, measure, method, width, isWhole }} />,
+  };
+}
+
+export function Leaderboard({ report, cohort }: { report: Report; cohort: Cohort }): ReactNode {
+  const { params } = usePlace();
+  const [measures, methods] = [Object.keys(MEASURES) as Measure[], Object.keys(METHODS) as Method[]];
+  const measure = measures.find((name) => name === params.measure) ?? 'endToEnd';
+  const method = methods.find((name) => name === params.interval) ?? 'hoeffding';
+  const variants = (): Chart[] =>
+    measures.flatMap((one) =>
+      methods
+        .filter((each) => cohort.groups.some(({ intervals }) => intervals[one][each]))
+        .map((each) => chartOf(report, cohort, one, each)),
+    );
   const actions = (
     <>
       <Switch
@@ -161,9 +190,5 @@ export function Leaderboard({ report, cohort }: { report: Report; cohort: Cohort
       />
     </>
   );
-  return (
-    <Figure title="Leaderboard" hint={cohort.level} note={note.filter(Boolean).join(' ')} actions={actions}>
-      {(width) => <Board {...{ rows, cohort, measure, method, width }} />}
-    </Figure>
-  );
+  return <Figure {...chartOf(report, cohort, measure, method)} {...{ actions, variants }} />;
 }

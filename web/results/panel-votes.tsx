@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { Figure } from '../charts/figure.js';
-import { Matrix } from '../charts/matrix.js';
+import { Matrix, type MatrixProps } from '../charts/matrix.js';
 import { link } from '../data/location.js';
 import type { PanelVotes, ResultsView } from '../data/shapes.js';
 import { withoutProvider } from '../parts/badges.js';
@@ -33,28 +33,29 @@ export function PanelVotesChart({ results, cohort }: { results: ResultsView; coh
         <Empty command="diagnose --judge A --judge B --judge C">No judge has read these runs.</Empty>
       </Card>
     );
-  const rows = shown.map((panel) => {
-    const href = link(`runs/${panel.run}`, { tab: 'Judges' });
-    return {
-      key: panel.run,
-      label: `${withoutProvider(panel.model ?? 'no model')} ${panel.run.slice(0, 8)}`,
-      href,
-      remark: verdictOf(panel),
-      cells: categories.map(({ name, title }) => {
-        const judges = panel.votes.filter(({ primary }) => primary === name).map(({ judge }) => judge);
-        if (judges.length === 0) return null;
-        const isRinged = panel.consensus?.modal.includes(name) ?? false;
-        const shade = judges.length / panel.votes.length;
-        return {
-          text: String(judges.length),
-          shade,
-          isRinged,
-          href,
-          title: `${title}, ${counted(judges.length, 'vote')} on ${panel.run}: ${judges.join(', ')}`,
-        };
-      }),
-    };
-  });
+  const rowsOf = (listed: PanelVotes[]): MatrixProps['rows'] =>
+    listed.map((panel) => {
+      const href = link(`runs/${panel.run}`, { tab: 'Judges' });
+      return {
+        key: panel.run,
+        label: `${withoutProvider(panel.model ?? 'no model')} ${panel.run.slice(0, 8)}`,
+        href,
+        remark: verdictOf(panel),
+        cells: categories.map(({ name, title }) => {
+          const judges = panel.votes.filter(({ primary }) => primary === name).map(({ judge }) => judge);
+          if (judges.length === 0) return null;
+          const isRinged = panel.consensus?.modal.includes(name) ?? false;
+          const shade = judges.length / panel.votes.length;
+          return {
+            text: String(judges.length),
+            shade,
+            isRinged,
+            href,
+            title: `${title}, ${counted(judges.length, 'vote')} on ${panel.run}: ${judges.join(', ')}`,
+          };
+        }),
+      };
+    });
   const actions = (
     <>
       {settings.length > 1 && (
@@ -73,15 +74,16 @@ export function PanelVotesChart({ results, cohort }: { results: ResultsView; coh
       title="Panel votes"
       hint={`model-labelled · ${setting}`}
       actions={actions}
+      conditions={own.some(({ group }) => group === null) ? null : undefined}
       note={`Each run’s votes for its primary cause. The leading categories are ringed, and ties are kept. ${key}.`}
     >
-      {(width) => (
+      {(width, isWhole) => (
         <Matrix
           label="Panel votes"
           hue="accent"
           leastCell={24}
           width={width}
-          rows={rows}
+          rows={rowsOf(isWhole ? own : shown)}
           columns={categories.map(({ name, code, title }) => ({ key: name, label: code, title }))}
         />
       )}

@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import type { Section } from '../../src/report/section.js';
+import { FigureScope } from '../charts/chart.js';
 import { changed, go, link, type Params } from '../data/location.js';
 import type { Resource } from '../data/resource.js';
 import type { Bottlenecks, ResultsView } from '../data/shapes.js';
@@ -11,6 +12,7 @@ import { runFilterIn } from '../runs/run-filter.js';
 import { BottleneckMap } from './bottlenecks.js';
 import { ByDepth, ByLevel, ByScale, CostAgainstProgress } from './breakdowns.js';
 import { type Cohort, cohortOf } from './cohort.js';
+import { scopeOf } from './figure-scope.js';
 import { Leaderboard } from './leaderboard.js';
 import { PanelVotesChart } from './panel-votes.js';
 import { ProgressCurves } from './progress-curves.js';
@@ -101,7 +103,7 @@ export function Results({ results, bottlenecks, params }: ResultsProps): ReactNo
       </>
     );
   return (
-    <>
+    <FigureScope value={scopeOf(results, cohort, params)}>
       {params.outcome && (
         <p className="notice">These runs were chosen by their outcome, so their rates say nothing of an agent.</p>
       )}
@@ -132,6 +134,6 @@ export function Results({ results, bottlenecks, params }: ResultsProps): ReactNo
         </div>
       </Card>
       {methods}
-    </>
+    </FigureScope>
   );
 }

@@ -12,6 +12,7 @@ import { namedElsewhere } from '../../workspace/damage.js';
 import { runIndexOf } from '../../workspace/index/run-index.js';
 import { revisionOf } from '../../workspace/revision.js';
 import type { Workspace } from '../../workspace/workspace.js';
+import { filterText } from './filter-text.js';
 import { Recent } from './recent.js';
 import type { RunList } from './run-list.js';
 import type { CostPoint, Grid, GridCell, ResultsView, RunFilter } from './shapes.js';
@@ -104,6 +105,7 @@ export class Results {
     ).sort((a, b) => byText(a.group, b.group));
     return {
       runs: ids.length,
+      filter: filterText({ ...this.#list.within, ...wanted }, this.#names),
       report,
       sections: reportSections(report, 'full'),
       grid: {

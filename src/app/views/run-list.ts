@@ -24,13 +24,13 @@ export function summaryOf(row: IndexedSummary): RunSummary {
 export class RunList {
   readonly #workspace: Workspace;
   readonly #judgments: StoredJudgments;
-  readonly #within: indexed.RunFilter;
+  readonly within: indexed.RunFilter;
   readonly #facets = new Recent<Facets>(1);
   readonly #counts = new Recent<Map<string, number>>(1);
 
   /** `within` holds for each key that a filter leaves out. */
   constructor(workspace: Workspace, judgments: StoredJudgments, within: indexed.RunFilter = {}) {
-    this.#within = within;
+    this.within = within;
     this.#workspace = workspace;
     this.#judgments = judgments;
   }
@@ -39,7 +39,7 @@ export class RunList {
   indexed(filter: RunFilter): indexed.RunFilter {
     const { modal, vote, q, matched: _matched, sharedWith: _sharedWith, ...same } = filter;
     return {
-      ...this.#within,
+      ...this.within,
       ...same,
       ...matchedPlaces(filter, (place, plain) =>
         runIndexOf(this.#workspace)

@@ -578,6 +578,8 @@ export interface PanelVotes {
 export interface ResultsView {
   /** How many runs match, counted in a score or not. */
   runs: number;
+  /** What they were chosen by, in words. */
+  filter: string | null;
   report: Report;
   /** The report's tables as text, as the `report` command shows them. */
   sections: Section[];
@@ -587,6 +589,9 @@ export interface ResultsView {
   panels: PanelVotes[];
   categories: { name: Category; code: string; title: string }[];
 }
+
+/** What the Results page is drawn from. */
+export type ResultsData = Omit<HtmlReportData, 'runs'>;
 
 /** A chart as files. */
 export interface FigureFile {

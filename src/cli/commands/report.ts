@@ -14,23 +14,33 @@ interface Options extends GlobalOptions, TableOptions, RunChoice {
   format: ReportFormat | 'json';
   seed: number;
   html?: string;
+  figures?: string;
   profile?: Profile;
 }
 
 export async function run(session: Session, options: Options): Promise<void> {
   const { json, experiment, model, level, template, name: names, format, seed, html, profile = 'metrics' } = options;
   if (options.profile !== undefined && html === undefined) throw new InputError('--profile needs --html FILE');
-  const { data, choice, render, sections } = await report(session, { experiment, model, level, template, names, seed });
+  if (options.figures === '') throw new InputError('--figures needs the name of a folder');
+  const request = { experiment, model, level, template, names, seed };
+  const { data, choice, render, sections, writeFigures } = await report(session, request);
   if (html === undefined) {
     const text = json || format === 'json' ? printableJson(data) : render({ format });
     process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
-    return saveTables(session, options, 'report', sections);
+  } else {
+    const { writeHtmlReport } = await import('../../app/html-report.js');
+    const { path, runs, transcripts } = await writeHtmlReport(session, { ...choice, out: html, profile, seed });
+    print(options, { ...data, html: path, profile, transcripts }, () => [
+      `Wrote ${counted(runs, 'run')} to ${html}, with ${counted(transcripts, 'transcript')} (profile ${profile}).`,
+    ]);
+    if (transcripts > 0) session.note(SHARING_WARNING);
   }
-  const { writeHtmlReport } = await import('../../app/html-report.js');
-  const { path, runs, transcripts } = await writeHtmlReport(session, { ...choice, out: html, profile, seed });
-  print(options, { ...data, html: path, profile, transcripts }, () => [
-    `Wrote ${counted(runs, 'run')} to ${html}, with ${counted(transcripts, 'transcript')} (profile ${profile}).`,
-  ]);
-  if (transcripts > 0) session.note(SHARING_WARNING);
   await saveTables(session, options, 'report', sections);
+  if (options.figures === undefined) return;
+  const floats = (await writeFigures({ folder: options.figures })).filter((path) => path.endsWith('.tex'));
+  session.note(
+    floats.length > 0
+      ? `Wrote ${counted(floats.length, 'figure')} to ${options.figures}, each as SVG with a LaTeX float.`
+      : 'Wrote no figure, since no run is scored.',
+  );
 }
