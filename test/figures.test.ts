@@ -170,12 +170,14 @@ test('the command honours filters and names, which stay text in a PDF and in LaT
   expect(textOf(written('success-by-depth-l0.plain.svg', own))).not.toContain('Conditions');
   const float = written('success-by-depth-l0.tex', own);
   expect(float).toMatch(/\\caption.*Conditions: .*100\\%\\_.*Bars are 95\\% intervals/);
+  for (const name of figures.filter((one) => one.includes('task-by-task') || one.includes('leaderboard')))
+    expect(readFileSync(join(own, name), 'utf8'), name).not.toMatch(/U\+(?!FFFF)/);
   expect(float).toContain('{report-figure-success-by-depth-l0}');
 });
 
 test('figures replace only their own earlier files', async () => {
   const own = scratchFolder();
-  const library = await openWorkspace(workspace.folder);
+  const library = await openWorkspace({ folder: workspace.folder });
   const write = async (level, to = own) => (await library.report({ level })).writeFigures({ folder: to });
   await write('L2');
   writeFileSync(join(own, 'mine.svg'), 'mine');

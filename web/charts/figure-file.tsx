@@ -15,7 +15,8 @@ const LEAST_WIDTH = 480;
 const MARGIN = 12;
 const GAP = 8;
 const FONTS = "Helvetica, Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif";
-const XML = { xmlMode: true, encodeEntities: 'utf8' } as const;
+/** Text keeps the escapes that React gave it. */
+const XML = { xmlMode: true, decodeEntities: false };
 /** No XML file may hold these, even as references. */
 const NOT_XML = /[\p{Cc}\p{Cs}\ufffe\uffff]/gu;
 

@@ -13,6 +13,9 @@ import { Empty, Loaded } from '../parts/notices.js';
 import { usePage } from '../parts/use-page.js';
 import type { Cohort } from './cohort.js';
 
+/** By `report --figures`, for one level. A study has hundreds. */
+const MOST_WRITTEN = 3;
+
 function chartOf(map: HeatMap, cohort: Cohort, remarks: (string | false)[]): Chart {
   const { stages, peak, filter } = map;
   // An experiment can hold one agent twice, with other options, and only the group tells those runs apart.
@@ -81,5 +84,5 @@ export function BottleneckMap({
     const place = `Each range has its own map. This is map ${own.indexOf(one) + 1} of ${own.length}, highest peak first.`;
     return chartOf(one, cohort, [own.length > 1 && place, unread]);
   };
-  return <Figure {...drawn(map)} actions={pager} variants={() => own.map(drawn)} />;
+  return <Figure {...drawn(map)} actions={pager} variants={() => own.slice(0, MOST_WRITTEN).map(drawn)} />;
 }
