@@ -1,10 +1,10 @@
 // The figures of `report --figures`. This runs in Node: it renders the Results page, and keeps each of its charts.
 import { renderToStaticMarkup } from 'react-dom/server';
+import { speltOut } from '../src/text/spelt-out.js';
 import { type Chart, ChartCollector, type Scope } from './charts/chart.js';
 import { figureFile } from './charts/figure-file.js';
 import type { Params } from './data/location.js';
 import type { FigureFile, ResultsData } from './data/shapes.js';
-import { speltOut } from './data/spelt-out.js';
 import { cohortOf } from './results/cohort.js';
 import { Results } from './results/results.js';
 
