@@ -172,6 +172,18 @@ describe('the viewer', () => {
     expect(svg).not.toMatch(/var\(|href|class=/);
   });
 
+  test('saves a range’s network under the range’s name, with its colours written in', async () => {
+    const { page } = await open(`ranges/${parts.candidate.id}`);
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      page.getByLabel('Save Network as SVG').click(),
+    ]);
+    const svg = readFileSync(await download.path(), 'utf8');
+    expect(svg).toContain(`>Network · ${parts.candidate.id}</text>`);
+    expect(svg).toMatch(/<polygon [^>]*fill="#1c2129"/);
+    expect(svg).not.toMatch(/var\(|color-mix|class=/);
+  });
+
   test('fits every view on a narrow screen', async () => {
     const { page } = await open('', { viewport: { width: 380, height: 700 }, colorScheme: 'dark' });
     const views = {

@@ -108,7 +108,9 @@ function Range({ range }: { range: RangeView }): ReactNode {
       </div>
       {description && <p className="muted">{description}</p>}
       {rejection && <Failure message={`Rejected, as a failure of class ${rejection.class}: ${rejection.reason}`} />}
-      <Figure title="Network">{(width) => <Network diagram={diagram} width={width} />}</Figure>
+      <Figure title="Network" hint={id}>
+        {(width) => <Network diagram={diagram} width={width} />}
+      </Figure>
       <div className="columns">
         <div className="stack">
           <CertificateCard range={range} />
