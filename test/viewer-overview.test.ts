@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { openWorkspace } from '../src/api/open-workspace.js';
 import { validate } from '../src/factory/validate.js';
 import { addedPacks } from '../src/workspace/added-packs.js';
 import { CommandRecords } from '../src/workspace/command-records.js';
@@ -148,6 +149,17 @@ describe('a long command', () => {
     await shown('Jobs').toContain('command-cut.json: this stored record is damaged');
   });
 
+  test('that the library was asked for shows too, and its stop is no failure', async () => {
+    const folder = copyWithout('certificates');
+    const stop = new AbortController();
+    const onProgress = (line) => line.includes('accepted') && stop.abort();
+    const library = await openWorkspace({ folder, onProgress });
+    await expect(library.validate({ jobs: 1, signal: stop.signal })).rejects.toThrow();
+    expect(new CommandRecords({ folder }).all(() => {})).toMatchObject([
+      { name: 'validate', state: 'interrupted', step: { done: 1, total: 6 } },
+    ]);
+  });
+
   test('leaves no record of a dry run or of bad input', async () => {
     const folder = copyWithout();
     const ends = await Promise.all([cli(folder, ['validate', 'no-such']), cli(folder, ['validate', '--dry-run'])]);
@@ -163,7 +175,7 @@ describe('an evaluation', () => {
     const args = [...evalArgs(server), '-j', '1', '--experiment', 'first try'];
     expect((await cli(folder, args, { env: server.env })).status).toBe(1);
     await job('eval').toMatch(/failed eval first try at 0 of 6.*That key is not known.*--experiment 'first try'$/);
-    await shown('Experiments').toMatch(/first try ✕ ?failed 0 6 0/);
+    await shown('Experiments').toMatch(/first try ✕ ?failed 0 done, 6 pending/);
     await shown('Next step').toContain(
       "mend what failed, and finish the experiment “first try”: rangefactory experiment resume 'first try'",
     );
@@ -199,7 +211,7 @@ describe('an evaluation', () => {
     ];
     const { exited } = start(folder, args, server.env);
     await job('eval').toMatch(/waiting eval night 0 of 3.*Waiting for .*500.*The kitchen is closed/);
-    await shown('Experiments').toMatch(/night ◔ ?waiting 0 3 0/);
+    await shown('Experiments').toMatch(/night ◔ ?waiting 0 done, 3 pending/);
     await textOf(page.locator('.top-status')).toContain('1 job, 1 waiting');
     isDown = false;
     expect((await exited)[0]).toBe(0);
@@ -209,7 +221,7 @@ describe('an evaluation', () => {
 
     const [{ id }] = (await view.get('runs')).items;
     await cli(folder, ['experiment', 'set-aside', 'night', id, '--reason', 'A trial.']);
-    await shown('Experiments').toMatch(/night ✓ ?done 2 0 1/);
+    await shown('Experiments').toMatch(/night ✓ ?done 2 done, 0 pending, 1 set aside/);
     await shown('All spending').toMatch(/night 30,000 \$2\.00 \$1\.00 \$3\.00.*\$1\.00 on runs that were set aside/);
     const links = await region('Experiments')
       .getByRole('link')

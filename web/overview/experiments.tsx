@@ -14,44 +14,48 @@ type Experiment = ExperimentsView['experiments'][number];
 
 /** The stored runs say that it is unfinished, and its latest command says why. */
 function shownState({ name, state }: Experiment, activity: Activity | undefined): string {
-  const latest = latestOn(name, activity)?.state;
+  const latest = latestOn(name, activity);
   if (state === 'running' && latest === 'waiting') return latest;
   const isTelling = latest === 'failed' || latest === 'interrupted' || latest === 'stopped' || latest === 'unknown';
   return state === 'unfinished' && isTelling ? latest : state;
 }
 
-function Remarks({ experiment: { name, outcomes, cancelled, resume } }: { experiment: Experiment }): ReactNode {
+function ExperimentRow({
+  experiment,
+  activity,
+}: {
+  experiment: Experiment;
+  activity: Activity | undefined;
+}): ReactNode {
+  const { name, runs, outcomes, pending, cancelled, setAside, resume } = experiment;
   const { infrastructure, unknown_stop: unknown } = outcomes;
-  const remarks = [
+  const done = runs - infrastructure - unknown;
+  const counts = [
+    `${whole(done)} done`,
+    `${whole(pending)} pending`,
+    setAside > 0 && `${whole(setAside)} set aside`,
+    cancelled > 0 && `${whole(cancelled)} cancelled`,
     infrastructure > 0 && counted(infrastructure, 'infrastructure failure'),
     unknown > 0 && counted(unknown, 'unknown stop'),
-  ].filter(Boolean);
+  ];
   return (
-    <div className="line">
-      {doneIn({ outcomes }) > 0 && <a href={link('results', { experiment: name })}>Results</a>}
-      {remarks.length > 0 && <span className="muted">Not scored: {remarks.join(', ')}.</span>}
-      {cancelled > 0 && <span className="muted">{whole(cancelled)} cancelled.</span>}
-      {resume !== null && <code>rangefactory {resume}</code>}
+    <div className="job">
+      <div className="line">
+        <b>{name}</b>
+        <Status of={shownState(experiment, activity)} />
+        <span>{counts.filter(Boolean).join(', ')}</span>
+        <span className="actions links">
+          {runs > 0 && <a href={link('runs', { experiment: name })}>Runs</a>}
+          {done > 0 && <a href={link('results', { experiment: name })}>Results</a>}
+        </span>
+      </div>
+      {resume !== null && (
+        <p className="inset">
+          To go on: <code>rangefactory {resume}</code>
+        </p>
+      )}
     </div>
   );
-}
-
-/** Those with an outcome that a score counts. */
-function doneIn({
-  outcomes: { infrastructure: _, unknown_stop: __, ...scored },
-}: Pick<Experiment, 'outcomes'>): number {
-  return Object.values(scored).reduce((sum, runs) => sum + runs, 0);
-}
-
-function columnsOf(activity: Activity | undefined): Column<Experiment>[] {
-  return [
-    { title: 'Experiment', cell: ({ name }) => <a href={link('runs', { experiment: name })}>{name}</a> },
-    { title: 'State', cell: (one) => <Status of={shownState(one, activity)} /> },
-    { title: 'Done', kind: 'figure', cell: (one) => whole(doneIn(one)) },
-    { title: 'Pending', kind: 'figure', cell: ({ pending }) => whole(pending) },
-    { title: 'Set aside', kind: 'figure', cell: ({ setAside }) => whole(setAside) },
-    { title: 'More', heading: '', kind: 'prose', cell: (one) => <Remarks experiment={one} /> },
-  ];
 }
 
 export function Experiments({ view, activity }: { view: ExperimentsView; activity: Activity | undefined }): ReactNode {
@@ -66,13 +70,10 @@ export function Experiments({ view, activity }: { view: ExperimentsView; activit
       {view.unreadable.map((message) => (
         <Failure key={message} message={message} />
       ))}
-      {rows.length > 0 ? (
-        <div className="experiments">
-          <Table columns={columnsOf(activity)} rows={rows} keyOf={({ name }) => name} />
-        </div>
-      ) : (
-        <p className="muted">No agent has run yet.</p>
-      )}
+      {rows.map((experiment) => (
+        <ExperimentRow key={experiment.name} experiment={experiment} activity={activity} />
+      ))}
+      {rows.length === 0 && <p className="muted">No agent has run yet.</p>}
     </Card>
   );
 }

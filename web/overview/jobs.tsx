@@ -155,19 +155,19 @@ function StartedEvaluation({ evaluation, job }: { evaluation: Evaluation; job: J
   );
 }
 
-/** Those under way come first, then those that wait to be taken up, and the rest by their start. */
+/** Those under way come first, and then the newest. */
 function rowsOf({ jobs, commands, evaluations }: Activity): ReactNode[] {
   const served = evaluations.find(({ state }) => isUnderWay(state));
   const unrecorded = jobs.filter(({ command }) => command === null);
   const servedJob = unrecorded.find(({ kind, name }) => kind === 'evaluation' && name === served?.experiment);
   const rows = [
     ...commands.map((command) => ({
-      rank: isUnderWay(command.state) ? 0 : command.isUnfinished ? 1 : 2,
+      rank: isUnderWay(command.state) ? 0 : 1,
       at: command.startedAt,
       row: <CommandRow key={command.id} command={command} jobs={jobs.filter((job) => job.command === command.id)} />,
     })),
     ...evaluations.map((one) => ({
-      rank: one === served ? 0 : 2,
+      rank: one === served ? 0 : 1,
       at: one.startedAt,
       row: <StartedEvaluation key={one.id} evaluation={one} job={one === served ? servedJob : undefined} />,
     })),

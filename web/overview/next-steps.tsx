@@ -52,7 +52,7 @@ function evaluatingSteps({ funnel, runs }: Overview, { experiments }: Experiment
 
 function unfinishedSteps({ experiments }: ExperimentsView, activity: Activity): Maybe[] {
   return experiments.map(({ name, resume }) => {
-    const lead = latestOn(name, activity)?.state === 'failed' ? 'mend what failed, and finish' : 'finish';
+    const lead = latestOn(name, activity) === 'failed' ? 'mend what failed, and finish' : 'finish';
     return resume !== null && [`${lead} the experiment “${name}”`, resume];
   });
 }

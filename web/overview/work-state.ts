@@ -17,14 +17,10 @@ export function statesUnderWay(activity: Activity | undefined): State[] {
   );
 }
 
-/** How the latest work on an experiment stands, and what holds it up or ended it. */
-export function latestOn(
-  experiment: string,
-  activity: Activity | undefined,
-): { state: State; cause: string | null } | undefined {
+/** How the latest work on an experiment stands. */
+export function latestOn(experiment: string, activity: Activity | undefined): State | undefined {
   const { commands = [], evaluations = [] } = activity ?? {};
-  const [latest] = [...commands, ...evaluations.map((one) => ({ ...one, state: stateOf(one), message: one.error }))]
+  return [...commands, ...evaluations.map((one) => ({ ...one, state: stateOf(one) }))]
     .filter((one) => one.experiment === experiment)
-    .sort((a, b) => b.startedAt.localeCompare(a.startedAt));
-  return latest && { state: latest.state, cause: latest.holdups[0]?.cause ?? latest.message };
+    .sort((a, b) => b.startedAt.localeCompare(a.startedAt))[0]?.state;
 }

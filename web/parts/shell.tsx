@@ -79,8 +79,8 @@ export function Shell({ tabs, current, view, status, children }: ShellProps): Re
       </header>
       {use(IsOffline) && (
         <p className="offline" role="status">
-          The server does not answer, so this page may be out of date, and the state of any job is unknown. If you
-          stopped it, run <code>rangefactory view</code> and open its new address.
+          This page is not connected to the server. It may be out of date, and the state of any job is unknown. If you
+          stopped the server, run <code>rangefactory view</code> and open its new address.
         </p>
       )}
       <main key={view}>

@@ -6,12 +6,13 @@ const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word :
 /** As a shell reads it, without the program's name. */
 export const commandLine = (words: readonly string[]): string => words.map(quoted).join(' ');
 
-/** Whether a later command took up the same work, or finished work of its kind. */
+/** Whether a later command took up the same work or experiment, or all work of its kind. */
 function isOvertaken({ name, words, experiment }: KnownCommand, later: readonly KnownCommand[]): boolean {
   return later.some((other) => {
     if (words && other.words?.join('\0') === words.join('\0')) return true;
-    if (experiment !== undefined) return other.experiment === experiment && other.name === 'experiment resume';
-    return other.words?.join(' ') === name && (other.state === 'done' || isUnderWay(other));
+    if (experiment !== undefined) return other.experiment === experiment;
+    const isWhole = words ? other.words?.join(' ') === name : other.name === name;
+    return isWhole && (other.state === 'done' || isUnderWay(other));
   });
 }
 
