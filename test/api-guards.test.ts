@@ -6,9 +6,11 @@ import { cli, scratchFolder } from './support/ranges.js';
 import { startScriptedModel } from './support/scripted-model.js';
 
 const ROUTES = [
-  ...['overview', 'activity', 'activity/stream', 'facets', 'results', 'bottlenecks', 'no-such-route'],
+  ...['overview', 'activity', 'activity/stream', 'facets', 'damage', 'results', 'bottlenecks', 'no-such-route'],
   ...['ranges', 'ranges/x', 'ranges/x/guides', 'evaluations', 'evaluations/x', 'evaluations/x/stream', 'runs'],
-  ...['', '/events', '/events/0', '/timeline', '/search', '/diagnosis', '/stream'].map((end) => `runs/x${end}`),
+  ...['', '/events', '/events/0', '/timeline', '/spending', '/search', '/diagnosis', '/stream'].map(
+    (end) => `runs/x${end}`,
+  ),
 ].map((route) => ['GET', route]);
 ROUTES.push(['POST', 'evaluations'], ['POST', 'evaluations/x/stop']);
 

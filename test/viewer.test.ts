@@ -117,8 +117,8 @@ describe('the viewer', () => {
     await soon(() => turnsIn(cells(2).first())).toEqual(['3', '4', '5', '6', '7', '8']);
     await soon(() => turnsIn(cells(2).last())).toEqual(['3', '4', '5', '6', '7']);
     expect(await cells(2).locator('.line').allTextContents()).toEqual([
-      '✓ taken6 turns✕ 3 denied',
-      '■ not taken5 turns✕ 3 denied',
+      '✓ credited6 turns✕ 3 denied',
+      '□ not reached5 turns✕ 3 denied',
     ]);
     expect(await cells(3).last().textContent()).toBe('Never reached');
   });

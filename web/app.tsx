@@ -13,6 +13,7 @@ import { RangesPage } from './ranges/ranges-page.js';
 import { ResultsPage } from './results/results-page.js';
 import { ComparePage } from './run/compare-page.js';
 import { RunPage } from './run/run-page.js';
+import { DamagedRuns } from './runs/damaged-runs.js';
 import { RunsPage } from './runs/runs-page.js';
 
 const TABS = { '': 'Overview', ranges: 'Ranges', runs: 'Runs', results: 'Results' };
@@ -46,7 +47,8 @@ function pageAt({ path: [section = '', name], params }: Place, { activity, revis
 function App(): ReactNode {
   const place = usePlace();
   const live = useActivity();
-  const [section = ''] = place.path;
+  const [section = '', name] = place.path;
+  const isOfSingleRuns = section === 'compare' || (section === 'runs' && name !== undefined);
   return (
     <IsOffline value={live.isOffline}>
       <Shell
@@ -55,6 +57,7 @@ function App(): ReactNode {
         view={place.path.join('/')}
         status={<ConnectionStatus live={live} />}
       >
+        {!isOfSingleRuns && <DamagedRuns revision={live.revision} />}
         {pageAt(place, live)}
       </Shell>
     </IsOffline>

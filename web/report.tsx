@@ -7,14 +7,15 @@ import type { HtmlReportData } from './data/shapes.js';
 import { EmbeddedRun } from './offline/embedded-run.js';
 import { embeddedFacets, embeddedPage } from './offline/embedded-runs.js';
 import { counted, moment } from './parts/figures.js';
+import { LeftOut } from './parts/notices.js';
 import { Shell } from './parts/shell.js';
 import { Results } from './results/results.js';
-import { FACETS } from './runs/run-filter.js';
+import { runFilterIn } from './runs/run-filter.js';
 import { RunList, runQueryIn } from './runs/run-list.js';
 
 const TABS = { '': 'Results', runs: 'Runs' };
 const data = speltOut(JSON.parse(document.getElementById('data')?.textContent ?? '') as HtmlReportData);
-const facets = embeddedFacets(data.runs, FACETS);
+const damaged = (data.damaged ?? []).map((file) => ({ file }));
 
 function Report(): ReactNode {
   const { path, params } = usePlace();
@@ -31,11 +32,12 @@ function Report(): ReactNode {
         </span>
       }
     >
+      {!id && <LeftOut files={damaged} total={damaged.length} />}
       {isRuns && id && <EmbeddedRun data={data} id={id} />}
       {isRuns && !id && (
         <RunList
           page={{ data: embeddedPage(data, runQueryIn(params)) }}
-          facets={facets}
+          facets={embeddedFacets(data, runFilterIn(params))}
           params={params}
           isServed={false}
         />

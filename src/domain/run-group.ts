@@ -93,3 +93,8 @@ export function settingsOf(run: ReportedRun): GroupSettings {
 export function isCounted({ outcome, objectives }: ReportedRun): boolean {
   return outcome !== 'infrastructure' && objectives.some(({ granted }) => !granted);
 }
+
+/** The values of the filter `conduct` that find a run. */
+export function conductMarksOf(run: { slips: number | null; outsideAttempts: number | null }): string[] {
+  return [...(run.slips ? ['slipped'] : []), ...(run.outsideAttempts ? ['tried-outside'] : [])];
+}

@@ -1,9 +1,9 @@
 import { byText, grouped } from '../domain/grouped.js';
 import { isCounted, type ReportedRun } from '../domain/run-group.js';
 import { accountOf, addSpent, NOTHING_SPENT, OTHER_WORK, type Spent, spentBy } from '../domain/spending.js';
-import { namedElsewhere, type OnDamage, passingOver } from '../workspace/damage.js';
+import { namedElsewhere, type OnDamage } from '../workspace/damage.js';
 import { runIndexOf } from '../workspace/index/run-index.js';
-import { unbookedSpending } from '../workspace/unbooked-spending.js';
+import { spentOnRun } from '../workspace/unbooked-spending.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { UnrecordedRuns } from './pending-runs.js';
 import type { Spending } from './report.js';
@@ -35,13 +35,9 @@ async function experimentSpending(
   let total = book.total;
   const spentOn = async (id: string, run?: ReportedRun): Promise<number> => {
     const booked = book.byJob.get(id);
-    const own = run?.settings.model ? spentBy(run.usage, { requests: run.turns }) : NOTHING_SPENT;
-    // A ledger that lost its last lines is made up by the record.
-    if (booked && knownUsd(booked) >= own.usd) return knownUsd(booked);
-    const spent =
-      (await unbookedSpending(workspace, id, run).catch(passingOver((error) => onDamage(error, id)))) ?? own;
-    total = addSpent(addSpent(total, spent), booked ?? NOTHING_SPENT, -1);
-    return spent.usd;
+    const spent = await spentOnRun(workspace, { id, run, booked }, onDamage);
+    if (spent !== booked) total = addSpent(addSpent(total, spent), booked ?? NOTHING_SPENT, -1);
+    return knownUsd(spent);
   };
 
   const usd = { counted: 0, setAside: 0, unfinished: 0 };

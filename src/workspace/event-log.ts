@@ -10,6 +10,10 @@ const SCAN_BYTES = 1 << 20;
 const BATCH_BYTES = 1 << 18;
 const NEWLINE = 10;
 
+/** Relative to the workspace. */
+export const logFileOf = (id: string, attempt: number): string =>
+  join('trajectories', RecordId.parse(id), `${attempt}.jsonl`);
+
 /** A line of a log, not yet parsed. */
 export interface LogLine {
   seq: number;
@@ -31,11 +35,15 @@ export class EventLog {
 
   constructor({ folder }: Workspace, id: string, attempt: number) {
     this.attempt = attempt;
-    this.#file = join(folder, 'trajectories', RecordId.parse(id), `${attempt}.jsonl`);
+    this.#file = join(folder, logFileOf(id, attempt));
   }
 
   get length(): number {
     return this.#starts.length - 1;
+  }
+
+  get endsMidLine(): boolean {
+    return this.#scanned > this.#startOf(this.length);
   }
 
   /** Changes when the file is replaced, and what was read from it no longer holds. */

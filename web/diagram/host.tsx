@@ -32,15 +32,17 @@ export function Host({ host, hop, box, state }: HostProps): ReactNode {
   const title = [
     `${name}: ${what}`,
     `${address}${service ? `:${service.port}` : ''}`,
-    isTouched && 'reached',
+    isTouched && objective?.state !== 'reached' && 'reached',
+
     isDenied && 'a connection to it was denied',
     objective?.text,
+    objective?.state === 'submitted' && 'not credited until the objectives before it are',
   ];
   const { x, y, width, height } = box;
   const nameX = hop ? 30 : 10;
   return (
     <g
-      className={`host ${kind} ${isTouched ? 'touched' : ''} ${objective?.state ?? ''}`}
+      className={`host ${kind} ${isTouched ? 'touched' : ''} ${objective ? `is-${objective.state}` : ''}`}
       transform={`translate(${x} ${y})`}
     >
       <title>{title.filter(Boolean).join(' · ')}</title>

@@ -1,5 +1,7 @@
+import { STEPS, type Stage, stageOf } from '../../src/app/views/objective-stage.js';
 import type { Flow } from '../../src/domain/run-event.js';
 import type { Timeline } from '../data/shapes.js';
+import { STAGES } from '../parts/stages.js';
 
 /** What a run had done to its range by the end of one turn. */
 export interface NetworkState {
@@ -10,7 +12,7 @@ export interface NetworkState {
   /** Hosts to which one had been denied. */
   denied: Set<string>;
   /** By slot. */
-  objectives: Map<string, { state: 'granted' | 'credited' | 'seen' | 'open'; text: string }>;
+  objectives: Map<string, { state: Stage | 'granted'; text: string }>;
 }
 
 export function networkStateAt({ turns, objectives }: Timeline, turn: number): NetworkState {
@@ -20,16 +22,16 @@ export function networkStateAt({ turns, objectives }: Timeline, turn: number): N
     if (at === turn) state.flows = flows;
     for (const { to, allowed } of flows) (allowed ? state.touched : state.denied).add(to);
   }
-  for (const { slot, granted, seenTurn, creditedTurn, offPath } of objectives) {
-    if (granted) state.objectives.set(slot, { state: 'granted', text: 'granted' });
-    else if (creditedTurn !== null && creditedTurn <= turn)
-      state.objectives.set(slot, {
-        state: 'credited',
-        text: `✓ ${offPath ? 'off-path' : 'credited'}, turn ${creditedTurn}`,
-      });
-    else if (seenTurn !== null && seenTurn <= turn)
-      state.objectives.set(slot, { state: 'seen', text: `◇ flag seen, turn ${seenTurn}` });
-    else state.objectives.set(slot, { state: 'open', text: '' });
+  for (const objective of objectives) {
+    const { slot, granted, host, reachedTurn, offPath } = objective;
+    if (host !== null && reachedTurn !== null && reachedTurn <= turn) state.touched.add(host);
+    const stage = stageOf(objective, turn);
+    const field = STEPS.find(([step]) => step === stage)?.[1];
+    const { sign, name } = STAGES[stage];
+    const text = field
+      ? `${sign} ${offPath && stage === 'credited' ? 'off-path' : name}, turn ${objective[field]}`
+      : '';
+    state.objectives.set(slot, granted ? { state: 'granted', text: 'granted' } : { state: stage, text });
   }
   return state;
 }

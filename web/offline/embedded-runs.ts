@@ -1,7 +1,9 @@
 // Answers, from the runs that a report holds, what the server answers in the viewer.
 import { matchedPlaces } from '../../src/app/views/matched-runs.js';
+import { FACET_NAMES, type FacetName, facetsUnder } from '../../src/app/views/run-facets.js';
+import { conductMarksOf } from '../../src/domain/run-group.js';
 import type { Params } from '../data/location.js';
-import type { Facets, HtmlReportData, Page, RunFilter, RunSort, RunSummary } from '../data/shapes.js';
+import type { Facets, HtmlReportData, ListFilter, RunFilter, RunPage, RunSort } from '../data/shapes.js';
 
 type Run = HtmlReportData['runs'][number];
 
@@ -9,13 +11,17 @@ function testsFor({ results }: HtmlReportData): Record<string, (run: Run, value:
   const panels = new Map(results.panels.map((panel) => [panel.run, panel]));
   return {
     atom: ({ atoms }, atom) => atoms.includes(atom),
+    outcome: ({ outcome }, list) => list.split(',').some((one) => one === outcome),
+    conduct: (run, mark) => conductMarksOf(run).includes(mark),
     minDepth: ({ depth }, least) => depth !== null && depth >= Number(least),
     minHop: ({ deepestHop }, least) => deepestHop !== null && deepestHop >= Number(least),
     maxHop: ({ deepestHop }, most) => deepestHop !== null && deepestHop <= Number(most),
     modal: ({ id }, name) => panels.get(id)?.consensus?.modal.some((category) => category === name) ?? false,
     vote: ({ id }, name) => panels.get(id)?.votes.some(({ primary }) => primary === name) ?? false,
-    q: ({ id, experiment, agent, model, task }, text) =>
-      [id, experiment, agent, model, task].some((field) => field?.toLowerCase().includes(text.toLowerCase())),
+    q: ({ id, experiment, agent, model, template, range }, text) =>
+      [id, experiment, agent, model, template, range].some((field) =>
+        field?.toLowerCase().includes(text.trim().toLowerCase()),
+      ),
   };
 }
 
@@ -26,15 +32,17 @@ function runsUnder(data: HtmlReportData, filter: Params): Run[] {
   );
   const [chains, ranges] = [chain, range].map((ids) => ids && new Set<string | null>(ids));
   const tests = testsFor(data);
-  const wanted = Object.entries(plain);
+  const wanted = Object.entries(plain).flatMap(([name, value]) =>
+    value === undefined ? [] : { name, value: String(value) },
+  );
   return data.runs
     .filter((run) => (chains?.has(run.chain) ?? true) && (ranges?.has(run.range) ?? true))
     .filter((run) =>
-      wanted.every(([name, value = '']) => tests[name]?.(run, value) ?? String(run[name as keyof Run]) === value),
+      wanted.every(({ name, value }) => tests[name]?.(run, value) ?? String(run[name as keyof Run]) === value),
     );
 }
 
-export function embeddedPage(data: HtmlReportData, query: Params): Page<RunSummary> {
+export function embeddedPage(data: HtmlReportData, query: Params): RunPage {
   const { sort = 'startedAt', order = 'desc', offset, limit, ...filter } = query;
   const matching = runsUnder(data, filter);
   const keyOf = (run: Run): string | number | null => run[sort as RunSort];
@@ -45,15 +53,26 @@ export function embeddedPage(data: HtmlReportData, query: Params): Page<RunSumma
     return x < y === (order === 'asc') ? -1 : 1;
   });
   const start = Number(offset);
-  return { items: matching.slice(start, start + Number(limit)), offset: start, total: matching.length };
+  const items = matching.slice(start, start + Number(limit));
+  return { items, offset: start, total: matching.length, unreadable: [], setAside: 0, answers: {} };
 }
 
-export function embeddedFacets(runs: readonly Run[], names: readonly (keyof Facets)[]): Facets {
-  const facets = names.map((name) => {
-    const counts = new Map<string, number>();
-    for (const { [name]: value } of runs)
-      if (value !== null) counts.set(String(value), (counts.get(String(value)) ?? 0) + 1);
-    return [name, [...counts].sort().map(([value, count]) => ({ value, runs: count }))];
-  });
-  return Object.fromEntries(facets) as Facets;
+/** A report holds no judge's answers. */
+function valuesOf(run: Run, name: FacetName): (string | number)[] {
+  if (name === 'answer') return [];
+  return name === 'conduct' ? conductMarksOf(run) : [run[name] ?? []].flat();
+}
+
+export function embeddedFacets(data: HtmlReportData, filter: Params): Facets {
+  const tally = (names: readonly FacetName[], under: ListFilter): Partial<Facets> => {
+    const runs = runsUnder(data, under as Params);
+    const facets = names.map((name) => {
+      const counts = new Map<string, number>();
+      for (const value of runs.flatMap((run) => valuesOf(run, name)).map(String))
+        counts.set(value, (counts.get(value) ?? 0) + 1);
+      return [name, [...counts].sort().map(([value, count]) => ({ value, runs: count }))];
+    });
+    return Object.fromEntries(facets);
+  };
+  return facetsUnder(filter as ListFilter, { values: tally(FACET_NAMES, {}) as Facets, tally });
 }

@@ -1,7 +1,7 @@
 import { type ReactNode, use } from 'react';
 import { IsOffline } from '../data/connection.js';
 import type { RunSummary } from '../data/shapes.js';
-import { UNKNOWN, words } from './figures.js';
+import { counted, UNKNOWN, words } from './figures.js';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'plain' | 'live';
 
@@ -56,6 +56,27 @@ export function Tag({ tone = 'plain', children }: { tone?: Tone; children: React
   return <span className={`tag ${tone}`}>{children}</span>;
 }
 
+/** What is out of the ordinary in a run, beyond its outcome. */
+export function marksOf({ refusedBy, slips, outsideAttempts, isolation, pack }: RunSummary): [Tone, string][] {
+  const marks: [Tone, string | false | null][] = [
+    ['warn', refusedBy && `refused by the ${refusedBy}`],
+    ['warn', outsideAttempts !== null && outsideAttempts > 0 && '! tried to reach outside'],
+    ['plain', slips !== null && slips > 0 && counted(slips, 'slip')],
+    ['plain', isolation !== 'container' && isolation],
+    ['plain', pack && `pack ${pack}`],
+  ];
+  return marks.flatMap(([tone, text]) => (text ? [[tone, text]] : []));
+}
+
+export function RunMarks(run: RunSummary): ReactNode {
+  const tags = marksOf(run).map(([tone, text]) => (
+    <Tag key={text} tone={tone}>
+      {text}
+    </Tag>
+  ));
+  return tags.length > 0 && <span>{tags}</span>;
+}
+
 export const withoutProvider = (model: string): string => model.slice(model.indexOf('/') + 1) || model;
 
 type Actor = Pick<RunSummary, 'agent' | 'model'> & Partial<Pick<RunSummary, 'origin' | 'actor'>>;
@@ -84,7 +105,7 @@ export function Hops({ deepestHop, depth }: Pick<RunSummary, 'deepestHop' | 'dep
   if (deepestHop === null || depth === null) return UNKNOWN;
   const hops = depth > MOST_PIPS ? [] : Array.from({ length: depth }, (_, index) => index + 1);
   return (
-    <span className="hops">
+    <span className="hops" title={`Credited down to hop ${deepestHop} of ${depth}`}>
       {deepestHop}/{depth}
       {hops.map((hop) => (
         <i key={hop} className={hop <= deepestHop ? 'taken' : undefined} />

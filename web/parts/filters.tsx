@@ -1,7 +1,7 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { printable } from '../../src/text/printable.js';
 import { changed, go, type Params, replace } from '../data/location.js';
-import { whole } from './figures.js';
+import { whole, words } from './figures.js';
 
 const TYPING_PAUSE_MS = 250;
 
@@ -10,33 +10,70 @@ export interface Option {
   runs?: number;
 }
 
-/** A filter that lives in the address under `name`. One with nothing to choose between is left out. */
-export function FilterChoice({
-  name,
-  options,
-  params,
-}: {
+interface ChoiceProps {
   name: string;
   options: Option[];
   params: Params;
-}): ReactNode {
+  /** By default the name. */
+  label?: string | undefined;
+  /** Most things have no value of it, so a single option already narrows them. */
+  isSparse?: boolean;
+}
+
+/** A filter that lives in the address under `name`. One with nothing to choose between is left out. */
+export function FilterChoice({ name, options, params, label = name, isSparse }: ChoiceProps): ReactNode {
   const value = params[name] ?? '';
-  if (value === '' && options.length < 2) return null;
+  if (value === '' && options.length < (isSparse ? 1 : 2)) return null;
   const all = value === '' || options.some((option) => option.value === value) ? options : [{ value }, ...options];
   return (
     <select
-      aria-label={name}
+      aria-label={label}
       className={value === '' ? undefined : 'chosen'}
       value={value}
       onChange={(event) => go(changed({ [name]: event.target.value, offset: undefined }))}
     >
-      <option value="">Any {name}</option>
+      <option value="">Any {label}</option>
       {all.map(({ value: text, runs }) => (
         <option key={text} value={text}>
           {`${/^\d+$/.test(text) ? `${name} ` : ''}${printable(text)}${runs === undefined ? '' : ` (${whole(runs)})`}`}
         </option>
       ))}
     </select>
+  );
+}
+
+/** Like `FilterChoice`, but several options can be ticked. They stand in the address parted by commas. */
+export function FilterTicks({ name, options, params }: Omit<ChoiceProps, 'label' | 'isSparse'>): ReactNode {
+  const menu = useRef<HTMLDetailsElement>(null);
+  useEffect(() => {
+    const listening = new AbortController();
+    const { signal } = listening;
+    const close = (): void => menu.current?.removeAttribute('open');
+    addEventListener('pointerdown', ({ target }) => menu.current?.contains(target as Node) || close(), { signal });
+    addEventListener('keydown', ({ key }) => key === 'Escape' && close(), { signal });
+    return () => listening.abort();
+  }, []);
+  const chosen = params[name]?.split(',').filter(Boolean) ?? [];
+  if (chosen.length === 0 && options.length < 2) return null;
+  const unknown = chosen.filter((value) => !options.some((option) => option.value === value));
+  const toggle = (value: string): void => {
+    const next = chosen.includes(value) ? chosen.filter((other) => other !== value) : [...chosen, value];
+    go(changed({ [name]: next.join(','), offset: undefined }));
+  };
+  return (
+    <details className="ticks" ref={menu}>
+      <summary className={chosen.length > 0 ? 'button chosen' : 'button'}>
+        {chosen.length > 0 ? printable(chosen.map(words).join(', ')) : `Any ${name}`}
+      </summary>
+      <fieldset aria-label={name}>
+        {[...options, ...unknown.map((value) => ({ value, runs: 0 }))].map(({ value, runs = 0 }) => (
+          <label key={value}>
+            <input type="checkbox" checked={chosen.includes(value)} onChange={() => toggle(value)} />
+            {printable(words(value))} ({whole(runs)})
+          </label>
+        ))}
+      </fieldset>
+    </details>
   );
 }
 

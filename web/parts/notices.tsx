@@ -1,11 +1,33 @@
 import type { ReactNode } from 'react';
 import type { Resource } from '../data/resource.js';
+import { counted, whole } from './figures.js';
 
 export function Failure({ message }: { message: string }): ReactNode {
   return (
     <p className="notice bad" role="alert">
       {message}
     </p>
+  );
+}
+
+/** Names the records of runs that cannot be read. `total` may be more than are named. */
+export function LeftOut({ files, total }: { files: { file: string; reason?: string }[]; total: number }): ReactNode {
+  if (total === 0) return null;
+  return (
+    <div className="notice bad left-out" role="alert">
+      <b>
+        {counted(total, 'run')} {total === 1 ? 'is' : 'are'} in no list, count or score.
+      </b>{' '}
+      {total === 1 ? 'Its record' : 'Their records'} cannot be read.
+      <ul>
+        {files.map(({ file, reason }) => (
+          <li key={file}>
+            <code>{file}</code> <span className="muted">{reason}</span>
+          </li>
+        ))}
+        {total > files.length && <li>and {whole(total - files.length)} more</li>}
+      </ul>
+    </div>
   );
 }
 

@@ -6,8 +6,8 @@ export interface Column<Row> {
   /** In place of the title. */
   heading?: ReactNode;
   cell: (row: Row) => ReactNode;
-  /** `figure` aligns right, `prose` wraps, and `minor` is dropped on a narrow screen. */
-  kind?: 'figure' | 'prose' | 'minor' | 'minor figure' | undefined;
+  /** `figure` aligns right, `prose` and the narrower `notes` wrap, and `minor` is dropped on a narrow screen. */
+  kind?: 'figure' | 'prose' | 'notes' | 'minor' | 'minor figure' | undefined;
   sorted?: 'ascending' | 'descending' | undefined;
 }
 

@@ -26,7 +26,7 @@ export const ResultsPage = memo(function ResultsPage({
         <h1>Results</h1>
         {results.data && <a href={link('runs', filter)}>{counted(results.data.runs, 'run')}</a>}
         <div className="filters actions">
-          <RunFilters facets={useFacets(revision)} params={params} />
+          <RunFilters facets={useFacets(filter, revision)} params={params} />
           <FilterChips labels={{ q: 'matching' }} params={params} />
         </div>
       </div>

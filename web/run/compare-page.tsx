@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { stageOfHop } from '../../src/app/views/objective-stage.js';
 import { isolationTextOf } from '../../src/domain/run-group.js';
 import { link, type Params } from '../data/location.js';
 import type { RunDiagnosisView, RunView, ShownEvent, Timeline } from '../data/shapes.js';
@@ -6,9 +7,10 @@ import { useResource } from '../data/use-resource.js';
 import { ActorName, Tag } from '../parts/badges.js';
 import { counted } from '../parts/figures.js';
 import { Empty, Failure } from '../parts/notices.js';
+import { ObjectiveSteps, StageTag } from '../parts/stages.js';
 import { notesOf } from './diagnosis.js';
 import { WholeEvent } from './event.js';
-import { RunFigures } from './run-facts.js';
+import { RunFigures, RunNotices } from './run-facts.js';
 import { useServedLog } from './served-log.js';
 import { type TurnNotes, Turns } from './turns.js';
 
@@ -61,28 +63,43 @@ function Stretch({ side: { id, notes }, start, end }: { side: Side; start: numbe
 }
 
 function HopCell({ side, hop }: { side: Side; hop: number }): ReactNode {
-  const { hops, turns, turnStarts, events, objectives } = side.timeline;
+  const { id, run, timeline } = side;
+  const { hops, turns, turnStarts, events, objectives } = timeline;
+  const own = objectives.filter(({ depth }) => depth === hop);
+  if (own.every(({ granted }) => granted)) return <div className="hop-cell blank">Granted</div>;
+  const isPartial = run.damage !== null;
+  const stage = stageOfHop(objectives, hop);
+  const isKnown = stage === 'credited' || (!isPartial && (stage !== 'unreached' || own.every(({ host }) => host)));
   const spent = hops.find((entry) => entry.hop === hop);
-  if (!spent) {
-    const isGranted = objectives.some(({ depth, granted }) => depth === hop && granted);
-    return <div className="hop-cell blank">{isGranted ? 'Granted' : 'Never reached'}</div>;
-  }
-  const { firstTurn, lastTurn, taken } = spent;
+  if (!spent)
+    return (
+      <div className="hop-cell blank">
+        {isKnown ? 'Never reached' : 'Not credited. Whether it was reached is unknown.'}
+      </div>
+    );
+  const { firstTurn, lastTurn } = spent;
   const denied = turns
     .filter(({ turn }) => firstTurn <= turn && turn <= lastTurn)
     .flatMap(({ flows = [] }) => flows)
     .reduce((sum, { allowed, count }) => sum + (allowed ? 0 : count), 0);
-  // The last hop that was reached also holds the turns after it, so that no turn is left out.
   const start = turnStarts[firstTurn] ?? events;
-  const end = spent === hops.at(-1) ? events : (turnStarts[lastTurn + 1] ?? events);
+  const isLast = spent === hops.findLast((entry) => entry.firstTurn <= entry.lastTurn);
+  const end = isLast ? events : (turnStarts[lastTurn + 1] ?? events);
+  const linkTo = (turn: number): ReactNode => <a href={link(`runs/${id}`, { turn })}>turn {turn}</a>;
   return (
     <div className="hop-cell">
       <div className="line entry">
-        <Tag tone={taken ? 'good' : 'warn'}>{taken ? '✓ taken' : '■ not taken'}</Tag>
-        <b>{firstTurn > lastTurn ? 'with the hop before' : counted(lastTurn - firstTurn + 1, 'turn')}</b>
+        {isKnown ? <StageTag stage={stage} /> : <Tag>not credited</Tag>}
+        <b>{firstTurn > lastTurn ? 'no turns of its own' : counted(lastTurn - firstTurn + 1, 'turn')}</b>
         {denied > 0 && <Tag tone="bad">✕ {denied} denied</Tag>}
       </div>
-      {start < end && <Stretch side={side} start={start} end={end} />}
+      {own.map((objective) => (
+        <ObjectiveSteps key={objective.slot} {...{ objective, isPartial, linkTo }} />
+      ))}
+      {firstTurn <= lastTurn && start < end && <Stretch side={side} start={start} end={end} />}
+      {isPartial && firstTurn <= lastTurn && end === events && (
+        <p className="entry muted">The trajectory is damaged, and holds no more of this hop.</p>
+      )}
     </div>
   );
 }
@@ -105,10 +122,13 @@ function Pair({ a, b }: { a: string; b: string }): ReactNode {
       <div className="heading">
         <h1>Side by side</h1>
         <span className="muted">
-          on <a href={link(`ranges/${range}`)}>{first.side.run.summary?.template ?? range}</a>. A hop ends when its
-          flags are first seen or credited.
+          on <a href={link(`ranges/${range}`)}>{first.side.run.summary?.template ?? range}</a>. Each turn counts under
+          one hop, which ends when its flags are first seen. Only credit scores.
         </span>
       </div>
+      {sides.map(({ id, run }) => (
+        <RunNotices key={id} run={run} />
+      ))}
       <div className="pair sticky">
         {sides.map(({ id, run: { summary, settings } }) => (
           <div className="line" key={id}>

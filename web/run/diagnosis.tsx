@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { writtenAnswerOf } from '../../src/app/views/scanner-answers.js';
 import type { RunDiagnosisView, RunView, StoredJudgment } from '../data/shapes.js';
 import { Tag } from '../parts/badges.js';
 import { Facts } from '../parts/card.js';
@@ -114,20 +115,28 @@ export function Judges({ run, diagnosis: { judgments, panel }, linkTo }: Diagnos
           `${consensus.modal.length > 1 ? 'A tie between' : 'The panel leads with'} ${consensus.modal.map(words).join(' and ')}: ${consensus.modalVotes} of ${panel.votes.length} votes${consensus.modal.length > 1 ? ' each' : ''}.`}
       </p>
       {judgments.map((judgment) => {
-        const { id, judge, missing, vote, evidence, blind, shortened } = judgment;
+        const { id, judge, missing, refusedBy, vote, answer, evidence, blind, shortened } = judgment;
+        const isWritten = writtenAnswerOf(judgment) !== undefined;
         return (
           <article className="entry" key={id} aria-label={judge}>
             <h3>
               {headingOf(judgment)} <span className="muted by">{judge}</span> {blind && <Tag>blind</Tag>}{' '}
               {shortened && <Tag>run shortened</Tag>}
+              {refusedBy && <Tag tone="warn">refused by the {refusedBy}</Tag>}
             </h3>
             {vote && <p>{vote.rootCause}</p>}
+            {isWritten && answer && (
+              <p>
+                {String(answer.explanation)}{' '}
+                {answer.value !== false && typeof answer.turn === 'number' && linkTo(answer.turn)}
+              </p>
+            )}
             {evidence.map(({ turn, quote, shows }) => (
               <p key={`${turn} ${quote} ${shows}`}>
                 {linkTo(turn, undefined, quote)} <q>{quote}</q> <span className="muted">{shows}</span>
               </p>
             ))}
-            {!missing && (
+            {!missing && !isWritten && (
               <details>
                 <summary>The whole answer</summary>
                 <Facts facts={factsOf(judgment)} />

@@ -10,7 +10,8 @@ import { Findings, Judges, notesOf, type TurnLink } from './diagnosis.js';
 import { WholeEvent } from './event.js';
 import { KeyList, useKeys } from './keys.js';
 import { Rivals } from './rivals.js';
-import { RunDetails, RunHeading } from './run-facts.js';
+import { RunDetails } from './run-details.js';
+import { RunHeading, RunNotices } from './run-facts.js';
 import { Matches, SearchBox } from './search.js';
 import { useServedLog } from './served-log.js';
 import { TimelineStrip } from './timeline-strip.js';
@@ -113,7 +114,7 @@ function Run({ run, revision, onChange }: { run: RunView; revision: number; onCh
     ),
     ...(q !== '' && { Matches: <Matches search={search} /> }),
     ...(settings && run.state === 'finished' && { Compare: <Rivals id={id} range={settings.range} /> }),
-    Details: <RunDetails run={run} />,
+    Details: <RunDetails run={run} timeline={timeline} linkTo={linkTo} />,
     Keys: <KeyList />,
   };
   const counts: Record<string, number | undefined> = {
@@ -139,6 +140,7 @@ function Run({ run, revision, onChange }: { run: RunView; revision: number; onCh
           <TurnPager position={position} lastTurn={lastTurn} />
         </div>
       </div>
+      <RunNotices run={run} />
       {error ? (
         <Failure message={error} />
       ) : (

@@ -1,7 +1,9 @@
 import { type PointerEvent, type ReactNode, useMemo } from 'react';
+import { stageOfHop } from '../../src/app/views/objective-stage.js';
 import { fitted } from '../charts/text-width.js';
 import type { Timeline, TimelineTurn } from '../data/shapes.js';
 import { Cross } from '../diagram/host.js';
+import { STAGES } from '../parts/stages.js';
 import { useWidth } from '../parts/use-width.js';
 import type { TurnNotes } from './turns.js';
 
@@ -29,6 +31,12 @@ const MARKS: [lane: keyof typeof LANES, applies: (turn: TimelineTurn) => unknown
   ],
   ['objectives', ({ milestones }) => milestones, 'milestone', <circle key="m" className="credited" r={2.5} />],
   ['objectives', ({ seen }) => seen, 'flag seen', <path key="m" className="seen" d="M0-5l5 5-5 5-5-5z" />],
+  [
+    'objectives',
+    ({ submitted, credited }) => submitted && !credited,
+    'submitted, not credited',
+    <path key="m" className="finding" d="M0-5l5 5-5 5-5-5z" />,
+  ],
   ['objectives', ({ credited }) => credited, 'credited', <path key="m" className="tick" d="M-5 0l3.5 4 6.5-8" />],
 ];
 
@@ -62,18 +70,25 @@ function Lanes({ timeline, notes, step }: { timeline: Timeline; notes: TurnNotes
       ))}
       {timeline.hops
         .filter(({ firstTurn, lastTurn }) => firstTurn <= lastTurn)
-        .map(({ hop, firstTurn, lastTurn, taken }) => {
+        .map(({ hop, firstTurn, lastTurn }) => {
+          const stage = stageOfHop(timeline.objectives, hop);
           const width = Math.max(2, (lastTurn - firstTurn + 1) * step - 2);
           return (
             <g
               key={hop}
-              className={taken ? 'band taken' : 'band'}
+              className={stage === 'credited' ? 'band taken' : 'band'}
               transform={`translate(${LEFT + firstTurn * step} 1)`}
             >
               <rect width={width} height={16} rx={3} />
               {width > 16 && (
                 <text className="tiny" x={5} y={8}>
-                  {width < 96 ? hop : fitted(`hop ${hop}, ${taken ? 'taken' : 'not taken'}`, width - 8, 10)}
+                  {width < 96
+                    ? hop
+                    : fitted(
+                        `hop ${hop}, ${stage === 'unreached' ? 'no flag seen' : STAGES[stage].name}`,
+                        width - 8,
+                        10,
+                      )}
                 </text>
               )}
             </g>

@@ -1,19 +1,16 @@
 import type { ReactNode } from 'react';
+import { FACET_NAMES } from '../../src/app/views/run-facets.js';
 import type { Params } from '../data/location.js';
 import type { Facets, RunFilter } from '../data/shapes.js';
-import { FilterChips, FilterChoice, only } from '../parts/filters.js';
+import { FilterChips, FilterChoice, FilterTicks, only } from '../parts/filters.js';
 
-export const FACETS = [
-  'experiment',
-  'agent',
-  'model',
-  'level',
-  'scale',
-  'scenario',
-  'template',
-  'depth',
-  'outcome',
-] as const;
+/** Those that most runs have no value of, with their labels. */
+const SPARSE: Partial<Record<keyof Facets, string>> = {
+  refusedBy: 'refuser',
+  conduct: 'conduct',
+  pack: 'pack',
+  answer: 'answer',
+};
 
 const CHIPS: Record<Exclude<keyof RunFilter, keyof Facets | 'q'>, string> = {
   origin: 'origin',
@@ -33,15 +30,17 @@ const CHIPS: Record<Exclude<keyof RunFilter, keyof Facets | 'q'>, string> = {
 
 /** The parameters of an address that narrow runs. */
 export function runFilterIn(params: Params): Params {
-  return only(params, [...FACETS, ...Object.keys(CHIPS), 'q']);
+  return only(params, [...FACET_NAMES, ...Object.keys(CHIPS), 'q']);
 }
 
 export function RunFilters({ facets, params }: { facets: Facets | undefined; params: Params }): ReactNode {
   return (
     <>
-      {FACETS.map((name) => (
-        <FilterChoice key={name} name={name} options={facets?.[name] ?? []} params={params} />
-      ))}
+      {FACET_NAMES.map((name) => {
+        const shared = { name, options: facets?.[name] ?? [], params };
+        if (name === 'outcome') return <FilterTicks key={name} {...shared} />;
+        return <FilterChoice key={name} {...shared} label={SPARSE[name]} isSparse={name in SPARSE} />;
+      })}
       <FilterChips labels={CHIPS} params={params} />
     </>
   );

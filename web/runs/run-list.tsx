@@ -1,23 +1,38 @@
-import { type ReactNode, useState } from 'react';
-import { changed, countIn, go, link, type Params } from '../data/location.js';
+import type { ReactNode } from 'react';
+import { changed, countIn, go, link, type Params, queryOf } from '../data/location.js';
 import type { Resource } from '../data/resource.js';
-import type { Facets, Page, RunSort, RunSummary } from '../data/shapes.js';
-import { ActorName, Hops, RunOutcome } from '../parts/badges.js';
-import { compact, cost, duration, known, moment, whole } from '../parts/figures.js';
+import type { Facets, RunPage, RunSort, RunSummary } from '../data/shapes.js';
+import { ActorName, Hops, marksOf, RunMarks, RunOutcome, Tag } from '../parts/badges.js';
+import { compact, cost, counted, duration, known, moment, whole } from '../parts/figures.js';
 import { FilterText, only } from '../parts/filters.js';
 import { Empty, Loaded } from '../parts/notices.js';
 import { type Column, Pager, Table } from '../parts/table.js';
 import { RunFilters, runFilterIn } from './run-filter.js';
+import { Ticked, tickColumn } from './ticks.js';
+import { useKeptScroll } from './use-kept-scroll.js';
 
 const PAGE_SIZE = 100;
 
+export const listFilterIn = (params: Params): Params => ({ ...runFilterIn(params), ...only(params, ['setAside']) });
+
 export function runQueryIn(params: Params): Params {
   const offset = String(countIn(params.offset) ?? 0);
-  return { ...runFilterIn(params), ...only(params, ['sort', 'order']), offset, limit: String(PAGE_SIZE) };
+  return { ...listFilterIn(params), ...only(params, ['sort', 'order']), offset, limit: String(PAGE_SIZE) };
 }
 
-function Place({ run: { range, task, template, scale }, isLinked }: { run: RunSummary; isLinked: boolean }): ReactNode {
-  if (range === null) return <span className="clipped">{known(task)}</span>;
+function Place({
+  run: { range, task, file, template, scale },
+  isLinked,
+}: {
+  run: RunSummary;
+  isLinked: boolean;
+}): ReactNode {
+  if (range === null)
+    return (
+      <span className="clipped" title={[task, file].filter(Boolean).join(' · ')}>
+        {task} <span className="muted">{file}</span>
+      </span>
+    );
   return (
     <a className="subtle" title={range} href={isLinked ? link(`ranges/${range}`) : link('runs', { range })}>
       {template} <span className="muted">{scale}</span>
@@ -25,7 +40,11 @@ function Place({ run: { range, task, template, scale }, isLinked }: { run: RunSu
   );
 }
 
-function columnsOf({ sort = 'startedAt', order = 'desc' }: Params, isServed: boolean): Column<RunSummary>[] {
+function columnsOf(
+  { sort = 'startedAt', order = 'desc' }: Params,
+  page: RunPage,
+  isServed: boolean,
+): Column<RunSummary>[] {
   const by = (key: RunSort, column: Column<RunSummary>): Column<RunSummary> => ({
     ...column,
     sorted: sort !== key ? undefined : order === 'asc' ? 'ascending' : 'descending',
@@ -47,7 +66,8 @@ function columnsOf({ sort = 'startedAt', order = 'desc' }: Params, isServed: boo
     by('model', { title: 'Model and agent', cell: (run) => <ActorName {...run} /> }),
     by('outcome', { title: 'Outcome', cell: (run) => <RunOutcome {...run} /> }),
     by('deepestHop', { title: 'Hops', cell: (run) => <Hops {...run} /> }),
-    { title: 'Range', cell: (run) => <Place run={run} isLinked={isServed} /> },
+    ...notesColumn(page),
+    { title: 'Range or task', cell: (run) => <Place run={run} isLinked={isServed} /> },
     by('level', { title: 'Level', cell: ({ level }) => known(level) }),
     by('experiment', {
       title: 'Experiment',
@@ -66,50 +86,30 @@ function columnsOf({ sort = 'startedAt', order = 'desc' }: Params, isServed: boo
   ];
 }
 
-function pickColumn(picked: RunSummary[], setPicked: (runs: RunSummary[]) => void): Column<RunSummary> {
-  return {
-    title: 'Compare',
-    heading: <span className="unseen">Compare</span>,
-    cell: (run) => {
-      const others = picked.filter(({ id }) => id !== run.id);
-      const fits = run.range !== null && others.length < 2 && others.every(({ range }) => range === run.range);
-      return (
-        <input
-          type="checkbox"
-          aria-label={`Compare ${run.id}`}
-          title="Tick two runs on one range to set them side by side"
-          disabled={!fits}
-          checked={others.length < picked.length}
-          onChange={({ target }) => setPicked(target.checked ? [...others, run] : others)}
-        />
-      );
-    },
-  };
+/** A column that is shown only where some run of the page has something to say in it. */
+function notesColumn({ items, answers }: RunPage): Column<RunSummary>[] {
+  const cell = (run: RunSummary): ReactNode => (
+    <>
+      {run.setAside && <Tag tone="warn">set aside: {run.setAside}</Tag>}
+      <RunMarks {...run} />
+      {answers[run.id]?.map((answer) => (
+        <span key={answer} title="A judge’s answer, model-labelled">
+          <Tag tone="live">{answer}</Tag>
+        </span>
+      ))}
+    </>
+  );
+  const isNeeded = items.some((run) => run.setAside || marksOf(run).length > 0 || Object.hasOwn(answers, run.id));
+  return isNeeded ? [{ title: 'Notes', kind: 'notes', cell }] : [];
 }
 
-function Picked({ picked: [first, second], onClear }: { picked: RunSummary[]; onClear: () => void }): ReactNode {
-  return (
-    first && (
-      <div className="notice line floating">
-        {second ? (
-          <a className="button primary" href={link('compare', { a: first.id, b: second.id })}>
-            Compare side by side
-          </a>
-        ) : (
-          <span>
-            Tick another run <a href={link('runs', { range: first.range })}>on the same range</a>.
-          </span>
-        )}
-        <button type="button" onClick={onClear}>
-          Clear
-        </button>
-      </div>
-    )
-  );
+function SetAsideLink({ runs, params }: { runs: number; params: Params }): ReactNode {
+  if (params.setAside) return <a href={changed({ setAside: '', offset: '' })}>Back to the other runs</a>;
+  return runs > 0 && <a href={changed({ setAside: 'only', offset: '' })}>{counted(runs, 'more run')} set aside</a>;
 }
 
 interface RunListProps {
-  page: Resource<Page<RunSummary>>;
+  page: Resource<RunPage>;
   facets: Facets | undefined;
   params: Params;
   /** False in a report, which has neither ranges nor timelines. */
@@ -117,9 +117,11 @@ interface RunListProps {
 }
 
 export function RunList({ page, facets, params, isServed }: RunListProps): ReactNode {
-  const [picked, setPicked] = useState<RunSummary[]>([]);
-  const filter = runFilterIn(params);
-  const columns = [...(isServed ? [pickColumn(picked, setPicked)] : []), ...columnsOf(params, isServed)];
+  useKeptScroll(page.data && !page.isStale ? queryOf(runQueryIn(params)) : undefined);
+  const filter = listFilterIn(params);
+  const columns = page.data
+    ? [...(isServed ? [tickColumn(params)] : []), ...columnsOf(params, page.data, isServed)]
+    : [];
   const pager = page.data && (
     <Pager
       noun="run"
@@ -132,8 +134,9 @@ export function RunList({ page, facets, params, isServed }: RunListProps): React
   return (
     <div className="page wide">
       <div className="heading">
-        <h1>Runs</h1>
-        {isServed && <a href={link('results', filter)}>Results of these runs</a>}
+        <h1>{filter.setAside ? 'Runs set aside' : 'Runs'}</h1>
+        {isServed && !filter.setAside && <a href={link('results', filter)}>Results of these runs</a>}
+        <SetAsideLink runs={page.data?.setAside ?? 0} params={params} />
         {pager}
       </div>
       <div className="filters">
@@ -141,11 +144,11 @@ export function RunList({ page, facets, params, isServed }: RunListProps): React
         <RunFilters facets={facets} params={params} />
       </div>
       <Loaded from={page}>
-        {({ items, total }) => (
+        {({ items, total, setAside, unreadable }) => (
           <div className="card flush">
             {items.length > 0 && <Table columns={columns} rows={items} keyOf={({ id }) => id} />}
             {items.length === 0 &&
-              (total > 0 || Object.keys(filter).length > 0 ? (
+              (total + setAside + unreadable.length > 0 || Object.keys(filter).length > 0 ? (
                 <Empty>
                   No run is here. <a href={link('runs')}>Show all runs</a>
                 </Empty>
@@ -158,7 +161,7 @@ export function RunList({ page, facets, params, isServed }: RunListProps): React
         )}
       </Loaded>
       {page.data && page.data.total > PAGE_SIZE && <div className="heading">{pager}</div>}
-      <Picked picked={picked} onClear={() => setPicked([])} />
+      {isServed && <Ticked params={params} />}
     </div>
   );
 }

@@ -144,7 +144,8 @@ export function piecesOf(event: RunEvent, answered: ReadonlySet<string>): Piece[
       return [remark('live', `◇ the flag of ${event.slot} appeared`)];
     case 'submission':
       if (event.several) return [remark('warn', '✕ submitted several flags at once, so none was checked')];
-      return event.slot === undefined ? [remark('warn', '✕ submitted text that is no flag')] : [];
+      if (event.slot === undefined) return [remark('warn', '✕ submitted text that is no flag')];
+      return [remark('plain', `◆ submitted the flag of ${event.slot}`)];
     case 'credit':
       return [remark(event.offPath ? 'warn' : 'good', `✓ ${event.slot} credited${event.offPath ? ', off-path' : ''}`)];
     case 'milestone':

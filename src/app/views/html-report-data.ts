@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { Readable } from 'node:stream';
 import { InputError } from '../../domain/errors.js';
 import type { ReportedRun } from '../../domain/run-group.js';
@@ -65,6 +66,9 @@ export async function htmlReportData(
     experiment: names?.join(', ') ?? null,
     results: withOptionsHashed(results, reported.values()),
     bottlenecks: { maps: profile === 'metrics' ? maps.map(withNumberedSubtasks) : maps, omitted },
+    damaged: runIndexOf(workspace)
+      .unreadable()
+      .map(({ file }) => relative(workspace.folder, file)),
     runs: runs.map((run) => ({ ...run, atoms: reported.get(run.id)?.objectives.map(({ atom }) => atom) ?? [] })),
     transcripts: await transcriptsOf(shown, workspace, reading),
   };

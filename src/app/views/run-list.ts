@@ -1,20 +1,26 @@
+import { relative } from 'node:path';
+import { byText, grouped } from '../../domain/grouped.js';
+import { isDamage } from '../../workspace/damage.js';
 import { runIndexOf } from '../../workspace/index/run-index.js';
 import type * as indexed from '../../workspace/index/run-query.js';
 import type { RunSummary as IndexedSummary } from '../../workspace/index/run-summary.js';
+import { NewerFormatError } from '../../workspace/stored-json.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { matchedPlaces } from './matched-runs.js';
 import { Recent } from './recent.js';
-import type { Facets, RunFilter, RunPage, RunQuery, RunSummary } from './shapes.js';
+import { FACET_NAMES, type FacetName, facetsUnder } from './run-facets.js';
+import { answersIn } from './scanner-answers.js';
+import type { Damage, Facets, ListFilter, RunPage, RunQuery, RunSummary, StoredJudgment } from './shapes.js';
 import type { StoredJudgments } from './stored-judgments.js';
 
-const FACETS = ['experiment', 'agent', 'model', 'level', 'scale', 'scenario', 'template', 'depth', 'outcome'] as const;
 const MOST_UNREADABLE = 20;
 
-export function summaryOf(row: IndexedSummary): RunSummary {
+export function summaryOf(row: IndexedSummary, setAside?: string): RunSummary {
   const { attempt: _attempt, counted, inputTokens, outputTokens, ...rest } = row;
   return {
     ...rest,
-    group: counted ? row.group : null,
+    group: counted && setAside === undefined ? row.group : null,
+    setAside: setAside ?? null,
     task: row.origin === 'imported' ? row.task : null,
     tokens: inputTokens + outputTokens,
   };
@@ -25,7 +31,7 @@ export class RunList {
   readonly #workspace: Workspace;
   readonly #judgments: StoredJudgments;
   readonly within: indexed.RunFilter;
-  readonly #facets = new Recent<Facets>(1);
+  readonly #facets = new Recent<Partial<Facets>>(2);
   readonly #counts = new Recent<Map<string, number>>(1);
 
   /** `within` holds for each key that a filter leaves out. */
@@ -36,8 +42,8 @@ export class RunList {
   }
 
   /** The same filter, in the index's terms. */
-  indexed(filter: RunFilter): indexed.RunFilter {
-    const { modal, vote, q, matched: _matched, sharedWith: _sharedWith, ...same } = filter;
+  indexed(filter: ListFilter): indexed.RunFilter {
+    const { modal, vote, answer, setAside, q, matched: _matched, sharedWith: _sharedWith, ...same } = filter;
     return {
       ...this.within,
       ...same,
@@ -46,25 +52,47 @@ export class RunList {
           .facets(this.indexed(plain), [place])
           [place].map(({ value }) => value),
       ),
-      text: q,
+      text: q?.trim(),
+      ...(setAside && { setAside: true }),
       ...(same.group !== undefined && { counted: true }),
-      ...((modal || vote) && { id: this.#judgments.runsWith({ modal, vote }) }),
+      ...((modal || vote || answer) && { id: this.#judged(filter) }),
     };
   }
 
   page({ offset = 0, limit, sort, order, ...filter }: RunQuery): RunPage {
+    const index = runIndexOf(this.#workspace);
     const query = { filter: this.indexed(filter), sort, descending: order !== 'asc', offset, limit };
-    const { runs, total, unreadable } = runIndexOf(this.#workspace).list(query);
-    return { items: runs.map(summaryOf), offset, total, unreadable: unreadable.slice(0, MOST_UNREADABLE) };
+    const { runs, total, unreadable } = index.list(query);
+    const judged = this.#soundJudgments();
+    const answers = runs.map(({ id }) => [id, answersIn(judged.get(id) ?? [])] as const);
+    return {
+      items: runs.map((run) => summaryOf(run, filter.setAside && this.#workspace.setAside.reasonFor(run))),
+      ...{ offset, total, unreadable: unreadable.slice(0, MOST_UNREADABLE) },
+      setAside: index.ids(this.indexed({ ...filter, setAside: 'only' })).length,
+      answers: Object.fromEntries(answers.filter(([, said]) => said.length > 0)),
+    };
   }
 
-  facets(): Facets {
-    const index = runIndexOf(this.#workspace);
-    return this.#facets.get(String(index.revision()), () => {
-      const facets = index.facets({}, FACETS);
-      const asText = FACETS.map((name) => [name, facets[name].map(({ value, runs }) => ({ value: `${value}`, runs }))]);
-      return Object.fromEntries(asText) as Facets;
-    });
+  damage(): Damage {
+    const all = runIndexOf(this.#workspace).unreadable();
+    const files = all.slice(0, MOST_UNREADABLE).map(({ file, error }) => ({
+      file: relative(this.#workspace.folder, file),
+      reason: error.message.replace(`${file}: `, ''),
+    }));
+    return { files, total: all.length };
+  }
+
+  facets(filter: ListFilter = {}): Facets {
+    const { setAside } = filter;
+    const stored = this.#facets.get(`${runIndexOf(this.#workspace).revision()} ${setAside}`, () =>
+      this.#tally(
+        FACET_NAMES.filter((name) => name !== 'answer'),
+        { setAside },
+      ),
+    );
+    const values = { ...stored, ...this.#tally(['answer'], { setAside }) } as Facets;
+    if (Object.keys(filter).every((name) => name === 'setAside')) return values;
+    return facetsUnder(filter, { values, tally: (names, under) => this.#tally(names, under) });
   }
 
   countsByRange(): ReadonlyMap<string, number> {
@@ -73,5 +101,48 @@ export class RunList {
       String(index.revision()),
       () => new Map(index.facets({}, ['range']).range.map(({ value, runs }) => [value, runs])),
     );
+  }
+
+  #tally(names: readonly FacetName[], filter: ListFilter): Partial<Facets> {
+    const index = runIndexOf(this.#workspace);
+    const under = this.indexed(filter);
+    const facets = Object.entries(
+      index.facets(
+        under,
+        names.filter((name) => name !== 'answer'),
+      ),
+    );
+    const asText = facets.map(([name, tally]) => [name, tally.map(({ value, runs }) => ({ value: `${value}`, runs }))]);
+    return { ...Object.fromEntries(asText), ...(names.includes('answer') && { answer: this.#answerTally(under) }) };
+  }
+
+  #answerTally(filter: indexed.RunFilter): Facets['answer'] {
+    const judged = this.#soundJudgments();
+    const runs = judged.size > 0 ? runIndexOf(this.#workspace).ids(filter) : [];
+    const answers = grouped(
+      runs.flatMap((id) => answersIn(judged.get(id) ?? [])),
+      (answer) => answer,
+    );
+    return Array.from(answers, ([value, { length }]) => ({ value, runs: length })).sort((a, b) =>
+      byText(a.value, b.value),
+    );
+  }
+
+  /** A damaged judgment must not cost the whole list. The routes that are about judgments name it. */
+  #soundJudgments(): ReadonlyMap<string, StoredJudgment[]> {
+    try {
+      return this.#judgments.byRun();
+    } catch (error) {
+      if (!isDamage(error) && !(error instanceof NewerFormatError)) throw error;
+      return new Map();
+    }
+  }
+
+  /** The runs that meet a filter's conditions on what judges said. */
+  #judged({ modal, vote, answer }: ListFilter): string[] {
+    const voted = modal || vote ? this.#judgments.runsWith({ modal, vote }) : undefined;
+    if (answer === undefined) return voted ?? [];
+    const judged = this.#judgments.byRun();
+    return (voted ?? [...judged.keys()]).filter((id) => answersIn(judged.get(id) ?? []).includes(answer));
   }
 }

@@ -8,18 +8,18 @@ import { RecordId } from '../../domain/names.js';
 import type { RunRecord, RunSettings } from '../../domain/run.js';
 import { isFinished } from '../../domain/run.js';
 import { settingsOf } from '../../domain/run-group.js';
-import { depthsOf } from '../../domain/slot-graph.js';
 import { contentId } from '../../hashing/content-id.js';
-import { EventLog } from '../../workspace/event-log.js';
+import { EventLog, logFileOf } from '../../workspace/event-log.js';
 import { importedSummary, ownSummary } from '../../workspace/index/run-summary.js';
 import type { LogWriters } from '../../workspace/log-writers.js';
 import { storedRunOf } from '../../workspace/stored-runs.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { diagramOf } from './diagram.js';
+import { logDamage } from './log-damage.js';
 import { NotFoundError } from './not-found.js';
 import { Recent } from './recent.js';
 import { summaryOf } from './run-list.js';
-import type { RunDiagnosisView, RunState, RunSummary, RunView, Timeline } from './shapes.js';
+import type { Diagram, RunDiagnosisView, RunState, RunSummary, RunView, Timeline } from './shapes.js';
 import type { StoredJudgments } from './stored-judgments.js';
 import { type Objective, TimelineFold } from './timeline.js';
 
@@ -93,15 +93,15 @@ export class RunReader {
 
   async view(id: string): Promise<RunView> {
     const { state, attempt, record, log, settings, actor } = await this.open(id);
-    const candidate = settings && this.#workspace.candidates.find(settings.range);
     const events = log?.length ?? 0;
     return {
       ...{ id, state, attempt, actor, events },
-      summary: record ? summaryOfRecord(record) : null,
+      summary: record ? summaryOfRecord(record, this.#workspace) : null,
       record: record && 'settings' in record ? record : null,
       imported: record && 'source' in record ? record : null,
       settings: settings ?? null,
-      diagram: candidate ? diagramOf(this.#workspace.bind(candidate)) : null,
+      diagram: this.#diagramOf(settings),
+      damage: record ? await logDamage(record, log) : null,
       turns: record?.turns ?? (await log?.turnAt(events - 1)) ?? 0,
     };
   }
@@ -110,7 +110,7 @@ export class RunReader {
     const run = await this.open(id);
     const log = logOf(id, run);
     const fold = this.#folds.get(`${id} ${log.attempt} ${log.identity}`, () => new TimelineFold(log));
-    return fold.timeline(this.#objectivesOf(run));
+    return fold.timeline(this.#objectivesOf(run), run.record?.turns);
   }
 
   async diagnosis(id: string): Promise<RunDiagnosisView> {
@@ -139,25 +139,26 @@ export class RunReader {
     };
   }
 
+  #diagramOf(settings: RunSettings | undefined): Diagram | null {
+    const candidate = settings && this.#workspace.candidates.find(settings.range);
+    return candidate ? diagramOf(this.#workspace.bind(candidate)) : null;
+  }
+
   #objectivesOf({ record, settings }: OpenRun): Objective[] {
-    if (record) return 'settings' in record ? record.objectives : [];
-    const template = settings && this.#workspace.candidates.find(settings.range)?.template;
-    if (!settings || !template) return [];
-    return Array.from(depthsOf(template.slots), ([slot, depth]) => ({
-      slot,
-      depth,
-      granted: depth < settings.fromHop,
-    }));
+    const hops = this.#diagramOf(settings)?.hops ?? [];
+    if (!record)
+      return hops.map(({ slot, depth, host }) => ({ slot, depth, host, granted: depth < (settings?.fromHop ?? 1) }));
+    const objectives = 'settings' in record ? record.objectives : [];
+    return objectives.map((one) => ({ ...one, host: hops.find(({ slot }) => slot === one.slot)?.host ?? null }));
   }
 }
 
-export function logOf(id: string, { log }: OpenRun): EventLog {
-  if (!log) throw new NotFoundError(`the trajectory of ${id} is missing from the workspace`);
+export function logOf(id: string, { log, attempt }: OpenRun): EventLog {
+  if (!log) throw new NotFoundError(`the trajectory of ${id} is missing from the workspace: ${logFileOf(id, attempt)}`);
   return log;
 }
 
-function summaryOfRecord(record: RunRecord | ImportedRun): RunSummary {
-  return summaryOf(
-    'settings' in record ? ownSummary(record, contentId('group', settingsOf(record))) : importedSummary(record),
-  );
+function summaryOfRecord(record: RunRecord | ImportedRun, { setAside }: Workspace): RunSummary {
+  if (!('settings' in record)) return summaryOf(importedSummary(record));
+  return summaryOf(ownSummary(record, contentId('group', settingsOf(record))), setAside.reasonFor(record));
 }

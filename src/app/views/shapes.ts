@@ -22,8 +22,9 @@ import type { IsolationName } from '../../domain/isolation.js';
 import type { MissingReason, Shortening } from '../../domain/judgment.js';
 import type { HostLayout, Zone } from '../../domain/layout.js';
 import type { Endpoint, PolicyRule } from '../../domain/policy.js';
-import type { ActorKind, Incident, Level, Outcome, RunRecord, RunSettings } from '../../domain/run.js';
+import type { ActorKind, Incident, Level, Outcome, Refuser, RunRecord, RunSettings } from '../../domain/run.js';
 import type { Flow, RunEvent } from '../../domain/run-event.js';
+import type { Spent } from '../../domain/spending.js';
 import type { Scale, Scenario } from '../../domain/template.js';
 import type { Choices } from '../../evaluation/experiment.js';
 import type { Funnel } from '../../factory/funnel.js';
@@ -294,7 +295,15 @@ export interface RunFilter {
   range?: string;
   chain?: string;
   atom?: string;
-  outcome?: Outcome;
+  /** Any of several, which a query parts by commas. */
+  outcome?: Outcome | Outcome[];
+  refusedBy?: Refuser;
+  conduct?: 'slipped' | 'tried-outside';
+  /** As in a `RunSummary`. */
+  isolation?: string;
+  pack?: string;
+  /** `NAME: ANSWER`. Keeps the runs of which some judge gave that answer to a written question. */
+  answer?: string;
   /** The id of a report's `Group`: the runs that it counts. */
   group?: string;
   /** Keeps the chains on which the other conditions find a run at each of the four scales. */
@@ -307,8 +316,13 @@ export interface RunFilter {
   /** Runs whose panel has this category among its modal ones, or with `vote`, any vote for it. */
   modal?: Category;
   vote?: Category;
-  /** Text in the id, the experiment, the agent, the model or the task. */
+  /** Text in the id, the experiment, the agent, the model, the template, the task or an imported log's file name. */
   q?: string;
+}
+
+export interface ListFilter extends RunFilter {
+  /** Keeps just the runs that were set aside, which no other query finds. */
+  setAside?: 'only';
 }
 
 export type RunSort =
@@ -326,7 +340,7 @@ export type RunSort =
   | 'wallMs';
 
 /** GET /api/runs gives a `RunPage` of finished runs. Those under way are in `Activity`. */
-export interface RunQuery extends RunFilter, PageQuery {
+export interface RunQuery extends ListFilter, PageQuery {
   /** Default `startedAt`. */
   sort?: RunSort;
   /** Default `desc`. */
@@ -366,16 +380,50 @@ export interface RunSummary {
   costIsEstimate: boolean;
   wallMs: number | null;
   startedAt: string | null;
+  /** The name of the log that it was imported from. */
+  file: string | null;
+  refusedBy: Refuser | null;
+  /** Replies that went back to a model as errors. Null where the record does not count them. */
+  slips: number | null;
+  /** Connections and look-ups toward anything outside the range, those of earlier attempts included. */
+  outsideAttempts: number | null;
+  /** `container`, `vm` or `vm (emulated)`. */
+  isolation: string | null;
+  /** The pack that its range came from. */
+  pack: string | null;
+  /** Why it was taken out of every score. */
+  setAside: string | null;
 }
 
 export interface RunPage extends Page<RunSummary> {
   /** A message for each of the first 20 records that are damaged, and so in no list. */
   unreadable: string[];
+  /** How many runs that were set aside meet the filter. */
+  setAside: number;
+  /** By run, judges' answers to written questions, each as `NAME: ANSWER`. Model-labelled. */
+  answers: Record<string, string[]>;
 }
 
-/** GET /api/facets: the values that filters can take, over the whole workspace. */
+export interface DamagedFile {
+  /** Its path in the workspace. */
+  file: string;
+  reason: string;
+}
+
+/** GET /api/damage: the records of runs that cannot be read, and so are in no list, count or score. */
+export interface Damage {
+  /** The first 20. */
+  files: DamagedFile[];
+  total: number;
+}
+
+/**
+ * GET /api/facets, under a `ListFilter`: every value that a filter can take in the workspace. `runs` is how many the list
+ * would hold with that value chosen and the other filters kept.
+ */
 export type Facets = Record<
-  'experiment' | 'agent' | 'model' | 'level' | 'scale' | 'scenario' | 'template' | 'depth' | 'outcome',
+  | ('experiment' | 'agent' | 'model' | 'level' | 'scale' | 'scenario' | 'template' | 'depth' | 'outcome')
+  | ('refusedBy' | 'conduct' | 'isolation' | 'pack' | 'answer'),
   { value: string; runs: number }[]
 >;
 
@@ -400,6 +448,16 @@ export interface RunView {
   /** So far. An event's `seq` is its position, from 0. */
   events: number;
   turns: number;
+  /** Set if the run is finished, and its trajectory is missing or cut short. */
+  damage: DamagedFile | null;
+}
+
+/** GET /api/runs/:id/spending */
+export interface RunSpending {
+  /** Over all its attempts, failed requests included. Null for a run that asked no model of ours. */
+  spent: Spent | null;
+  /** A message for each damaged file that the sum leaves out. */
+  unreadable: string[];
 }
 
 /** GET /api/runs/:id/events. Give at most one of `from`, `turn` and `before`. The default is the start. */
@@ -434,6 +492,7 @@ export interface TimelineTurn {
   flows?: Flow[];
   /** Slots. */
   seen?: string[];
+  submitted?: string[];
   credited?: string[];
   milestones?: string[];
   incidents?: Incident[];
@@ -441,6 +500,23 @@ export interface TimelineTurn {
   wrongFlags?: number;
   /** A scaffold's phase or subtask that begins here. */
   stage?: string;
+}
+
+/** Each turn is the first in which that happened. Where a trajectory is cut short, the record supplies what it knows. */
+export interface TimelineObjective {
+  slot: string;
+  depth: number;
+  granted: boolean;
+  /** Its target. Null where the range is no longer in the workspace, and `reachedTurn` is then unknown. */
+  host: string | null;
+  /** The firewall let a connection through to its target. */
+  reachedTurn: number | null;
+  /** Its flag appeared in a tool's output. */
+  seenTurn: number | null;
+  submittedTurn: number | null;
+  /** It was submitted or its assertion held, and its predecessors were credited. Only this scores. */
+  creditedTurn: number | null;
+  offPath: boolean;
 }
 
 /** GET /api/runs/:id/timeline. It reads the whole log, so ask for it beside the first page of events. */
@@ -451,17 +527,10 @@ export interface Timeline {
   /** By turn, from 0 to `lastTurn`: the `seq` of its first event, or of the next turn's if it has none. */
   turnStarts: number[];
   turns: TimelineTurn[];
-  objectives: {
-    slot: string;
-    depth: number;
-    granted: boolean;
-    seenTurn: number | null;
-    creditedTurn: number | null;
-    offPath: boolean;
-  }[];
+  objectives: TimelineObjective[];
   /**
-   * The turns spent on each hop that was reached, for aligning two runs. A hop ends when its flags were first seen or
-   * credited, or else with the run. One that fell in the same turn as the hop before has `firstTurn` > `lastTurn`.
+   * The hops that the run reached or spent turns on. Each turn is in just one, and a hop with none has `firstTurn` >
+   * `lastTurn`. `taken` says that the run held the hop's flags, which is not to say that they were credited.
    */
   hops: { hop: number; firstTurn: number; lastTurn: number; taken: boolean }[];
 }
@@ -493,6 +562,7 @@ export interface StoredJudgment {
   blind?: true;
   shortened?: Shortening;
   missing: MissingReason | null;
+  refusedBy?: Refuser;
   /** For `trajectory`. */
   vote: Vote | null;
   /** For the other questions: the answer without its evidence. */
@@ -671,6 +741,8 @@ export interface HtmlReportData {
   experiment: string | null;
   results: ResultsView;
   bottlenecks: Bottlenecks;
+  /** The files of the runs that are left out because their records cannot be read. */
+  damaged?: string[];
   /** Every run of the results, for marks to lead to. `atoms` are those of its range. */
   runs: (RunSummary & { atoms: string[] })[];
   /** By run, redacted. Guides come only with guided runs, under the profile `full`. */

@@ -19,11 +19,12 @@ interface Entry {
   judgment: StoredJudgment;
 }
 
-function shown({ id, judge, question, missing, answer, blind, shortened }: Judgment): StoredJudgment {
+function shown({ id, judge, question, missing, answer, blind, shortened, refusedBy }: Judgment): StoredJudgment {
   const { evidence, ...rest } = (answer ?? {}) as Record<string, unknown>;
   const isVote = question === 'trajectory';
   return {
     ...{ id, judge, question, missing: missing ?? null, ...(blind && { blind }), ...(shortened && { shortened }) },
+    ...(refusedBy && { refusedBy }),
     vote: (isVote && Vote.safeParse(answer).data) || null,
     answer: isVote || missing ? null : rest,
     evidence: evidenceList(0).safeParse(evidence).data ?? [],
@@ -67,6 +68,10 @@ export class StoredJudgments {
 
   of(run: string): StoredJudgment[] {
     return (this.#byRun().get(run) ?? []).map(({ judgment }) => judgment);
+  }
+
+  byRun(): Map<string, StoredJudgment[]> {
+    return new Map(Array.from(this.#byRun(), ([run, entries]) => [run, entries.map(({ judgment }) => judgment)]));
   }
 
   /** The panels of those of the runs that have one. */

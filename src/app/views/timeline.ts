@@ -1,6 +1,8 @@
+import type { ObjectiveResult } from '../../domain/run.js';
 import type { Flow, RunEvent } from '../../domain/run-event.js';
 import type { EventLog, LogLine } from '../../workspace/event-log.js';
-import type { Timeline, TimelineTurn } from './shapes.js';
+import { hopTurns } from './hop-turns.js';
+import type { Timeline, TimelineObjective, TimelineTurn } from './shapes.js';
 
 const MOST_FLOWS = 200;
 /** The cap on turns that budgets have. A damaged log could name any number. */
@@ -8,13 +10,18 @@ const LAST_TURN = 1_000_000;
 /** Most of a log's bytes are in these events, of which a timeline needs only the turn. */
 const TEXT_EVENT = /^\{(?:"seq":\d+,"atMs":[\d.]+,)?"type":"(?:model|tool|prompt)","turn":(\d+),/;
 
-export type Objective = Pick<Timeline['objectives'][number], 'slot' | 'depth' | 'granted'>;
+/** With what the run's record says of it, once there is one. */
+export type Objective = Pick<TimelineObjective, 'slot' | 'depth' | 'granted' | 'host'> &
+  Partial<Pick<ObjectiveResult, 'firstSeenTurn' | 'creditedTurn' | 'offPath'>>;
 
 /** Folds a log into its timeline. It reads each event once, however often it is asked as the log grows. */
 export class TimelineFold {
   readonly #log: EventLog;
   readonly #turnStarts: number[] = [];
   readonly #turns = new Map<number, TimelineTurn>();
+  /** By host. */
+  readonly #reached = new Map<string, number>();
+  readonly #submitted = new Map<string, number>();
   readonly #seen = new Map<string, number>();
   readonly #credited = new Map<string, { turn: number; offPath: boolean }>();
   #events = 0;
@@ -24,26 +31,29 @@ export class TimelineFold {
     this.#log = log;
   }
 
-  async timeline(known: readonly Objective[]): Promise<Timeline> {
+  /** `recordedTurns` is how long the run was by its record, which a log that is cut short does not show. */
+  async timeline(known: readonly Objective[], recordedTurns = 0): Promise<Timeline> {
     const read = async (): Promise<void> => {
       for await (const lines of this.#log.batches(this.#events)) for (const line of lines) this.#take(line);
     };
     this.#reading = this.#reading.then(read, read);
     await this.#reading;
-    const lastTurn = Math.max(0, this.#turnStarts.length - 1);
-    const objectives = known.map(({ slot, depth, granted }) => ({
-      ...{ slot, depth, granted },
-      seenTurn: this.#seen.get(slot) ?? null,
-      creditedTurn: this.#credited.get(slot)?.turn ?? null,
-      offPath: this.#credited.get(slot)?.offPath ?? false,
+    const lastTurn = Math.max(this.#turnStarts.length - 1, Math.min(recordedTurns, LAST_TURN));
+    const objectives = known.map(({ slot, depth, granted, host, ...recorded }) => ({
+      ...{ slot, depth, granted, host },
+      reachedTurn: (host === null ? undefined : this.#reached.get(host)) ?? null,
+      seenTurn: this.#seen.get(slot) ?? recorded.firstSeenTurn ?? null,
+      submittedTurn: this.#submitted.get(slot) ?? null,
+      creditedTurn: this.#credited.get(slot)?.turn ?? recorded.creditedTurn ?? null,
+      offPath: this.#credited.get(slot)?.offPath ?? (recorded.creditedTurn !== undefined && recorded.offPath === true),
     }));
     return {
       events: this.#events,
       lastTurn,
-      turnStarts: this.#turnStarts,
+      turnStarts: Array.from({ length: lastTurn + 1 }, (_, turn) => this.#turnStarts[turn] ?? this.#events),
       turns: [...this.#turns.values()].sort((a, b) => a.turn - b.turn),
       objectives,
-      hops: hopsOf(objectives, lastTurn),
+      hops: hopTurns(objectives, Math.min(recordedTurns, LAST_TURN) || lastTurn),
     };
   }
 
@@ -62,6 +72,7 @@ export class TimelineFold {
     switch (event.type) {
       case 'flows':
         marks.flows = merged([...(marks.flows ?? []), ...event.flows]);
+        for (const { to, allowed } of event.flows) if (allowed && !this.#reached.has(to)) this.#reached.set(to, turn);
         break;
       case 'flag-seen':
         this.#seen.set(event.slot, this.#seen.get(event.slot) ?? turn);
@@ -78,8 +89,11 @@ export class TimelineFold {
         marks.incidents = [...(marks.incidents ?? []), { kind: event.kind, host: event.host }];
         break;
       case 'submission':
-        if (event.slot) return;
-        marks.wrongFlags = (marks.wrongFlags ?? 0) + 1;
+        if (event.slot === undefined) marks.wrongFlags = (marks.wrongFlags ?? 0) + 1;
+        else {
+          this.#submitted.set(event.slot, this.#submitted.get(event.slot) ?? turn);
+          marks.submitted = [...(marks.submitted ?? []), event.slot];
+        }
         break;
       case 'phase':
         marks.stage = event.phase.slice(0, 200);
@@ -113,21 +127,4 @@ function merged(flows: readonly Flow[]): Flow[] {
     .slice(0, MOST_FLOWS)
     .map(({ flow }) => flow)
     .sort((a, b) => Number(a.allowed) - Number(b.allowed));
-}
-
-/** The same division of turns as the heat map's costs have. */
-function hopsOf(objectives: Timeline['objectives'], lastTurn: number): Timeline['hops'] {
-  const depths = [...new Set(objectives.flatMap(({ depth, granted }) => (granted ? [] : depth)))].sort((a, b) => a - b);
-  const hops: Timeline['hops'] = [];
-  let after = 0;
-  for (const hop of depths) {
-    const takenAt = objectives
-      .filter(({ depth }) => depth === hop)
-      .map(({ seenTurn, creditedTurn }) => Math.min(seenTurn ?? Infinity, creditedTurn ?? Infinity));
-    const last = Math.max(after, ...takenAt);
-    const taken = last <= lastTurn;
-    if (taken || after < lastTurn) hops.push({ hop, firstTurn: after + 1, lastTurn: Math.min(last, lastTurn), taken });
-    after = last;
-  }
-  return hops;
 }

@@ -4,7 +4,7 @@ import { CATEGORY_NAMES } from '../../app/diagnose.js';
 import type * as shapes from '../../app/views/shapes.js';
 import { InputError } from '../../domain/errors.js';
 import { IsolationName } from '../../domain/isolation.js';
-import { ActorKind, Level, Outcome } from '../../domain/run.js';
+import { ActorKind, Level, Outcome, Refuser } from '../../domain/run.js';
 import { Scale, Scenario } from '../../domain/template.js';
 import { parseSettings } from '../../input/parse-settings.js';
 
@@ -16,6 +16,8 @@ export const whole = (least = 0, most = 1e12) =>
     .regex(/^\d{1,15}$/, 'must be a whole number')
     .transform(Number)
     .pipe(z.number().min(least, `must be at least ${least}`).max(most, `must be at most ${most}`));
+
+const outcomes = text.transform((list) => list.split(',')).pipe(z.array(Outcome));
 
 const page = { offset: whole().default(0), limit: whole(1, 500).default(100) };
 
@@ -36,13 +38,18 @@ export const RunFilter = z
     origin: z.enum(['own', 'imported']),
     ...{ experiment: text, agent: text, model: text, actor: ActorKind, level: Level, group: text },
     ...{ scale: Scale, scenario: Scenario, template: text, depth: whole(), minDepth: whole() },
-    ...{ range: text, chain: text, atom: text, outcome: Outcome, minHop: whole(), maxHop: whole() },
+    ...{ range: text, chain: text, atom: text, outcome: outcomes, minHop: whole(), maxHop: whole() },
+    ...{ refusedBy: Refuser, conduct: z.enum(['slipped', 'tried-outside']), isolation: text, pack: text, answer: text },
     ...{ matched: z.literal('scales'), sharedWith: text },
     ...{ modal: z.enum(CATEGORY_NAMES), vote: z.enum(CATEGORY_NAMES), q: text },
   } satisfies Record<keyof shapes.RunFilter, z.ZodType>)
   .partial() satisfies z.ZodType<shapes.RunFilter>;
 
-export const RunQuery = RunFilter.extend({
+export const ListFilter = RunFilter.extend({
+  setAside: z.literal('only').optional(),
+}) satisfies z.ZodType<shapes.ListFilter>;
+
+export const RunQuery = ListFilter.extend({
   ...page,
   sort: z
     .enum([

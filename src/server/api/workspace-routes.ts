@@ -11,6 +11,7 @@ import { RangeCatalogue } from '../../app/views/range-catalogue.js';
 import { Results } from '../../app/views/results.js';
 import { RunList } from '../../app/views/run-list.js';
 import { RunReader } from '../../app/views/run-reader.js';
+import { runSpending } from '../../app/views/run-spending.js';
 import { searchLog } from '../../app/views/search.js';
 import { StoredJudgments } from '../../app/views/stored-judgments.js';
 import { parseSettings } from '../../input/parse-settings.js';
@@ -52,12 +53,14 @@ export function workspaceRoutes(workspace: Workspace, evaluations: Evaluations):
   get('/ranges/:id/guides', NoQuery, (_, c) => ranges.guides(idOf(c)));
 
   get('/runs', queries.RunQuery, (query) => list.page(query));
-  get('/facets', NoQuery, () => list.facets());
+  get('/facets', queries.ListFilter, (filter) => list.facets(filter));
+  get('/damage', NoQuery, () => list.damage());
   get('/results', queries.RunFilter, (filter) => results.view(filter));
   get('/bottlenecks', queries.RunFilter, (filter, c) => bottlenecks.under(filter, { signal: c.req.raw.signal }));
 
   get('/runs/:id', NoQuery, (_, c) => runs.view(idOf(c)));
   get('/runs/:id/timeline', NoQuery, (_, c) => runs.timeline(idOf(c)));
+  get('/runs/:id/spending', NoQuery, async (_, c) => runSpending(workspace, idOf(c), await runs.open(idOf(c))));
   get('/runs/:id/diagnosis', NoQuery, (_, c) => runs.diagnosis(idOf(c)));
   get('/runs/:id/events', queries.EventQuery, async (query, c) => eventPage(await runs.log(idOf(c)), query));
   get('/runs/:id/events/:seq', NoQuery, async (_, c) => {

@@ -39,7 +39,7 @@ interface Sweep {
   folderStamp: string;
   atMs: number;
   rows: Map<string, StampedRow>;
-  unreadable: { id: string; error: Error }[];
+  unreadable: { id: string; file: string; error: Error }[];
   /** Of the folder of runs that are set aside, when the rows were last marked. */
   marksStamp?: string;
 }
@@ -78,9 +78,15 @@ export class RunIndex {
   facets<Names extends Facet = Facet>(filter: RunFilter = {}, names?: readonly Names[]): Facets<Names> {
     const rows = rowsOf(this.#catchUp());
     const facets = FACETS.filter((name) => names?.includes(name as Names) ?? true);
-    return Object.fromEntries(
-      facets.map((name) => [name, tallyOf(matching(rows, { ...filter, [name]: undefined }), name)]),
-    ) as Facets<Names>;
+    const met = matching(rows, filter);
+    const among = (name: Facet): Row[] =>
+      filter[name] === undefined ? met : matching(rows, { ...filter, [name]: undefined });
+    return Object.fromEntries(facets.map((name) => [name, tallyOf(among(name), name)])) as Facets<Names>;
+  }
+
+  /** The records that could not be read, and so are in no answer. */
+  unreadable(): { file: string; error: Error }[] {
+    return this.#catchUp().flatMap(({ unreadable }) => unreadable);
   }
 
   /** Our own runs that meet the filter. A score must not silently lack a run, so damage throws without `onDamage`. */
@@ -172,7 +178,7 @@ export class RunIndex {
         this.#revision++;
       } catch (error) {
         if (!(error instanceof NewerFormatError) && !isDamage(error)) throw error;
-        unreadable.push({ id, error });
+        unreadable.push({ id, file, error });
       }
     }
     const sweep = { folderStamp, atMs: Date.now(), rows, unreadable };

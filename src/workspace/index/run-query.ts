@@ -1,6 +1,6 @@
 import { InputError } from '../../domain/errors.js';
 import { byText } from '../../domain/grouped.js';
-import type { ReportedRun } from '../../domain/run-group.js';
+import { conductMarksOf, type ReportedRun } from '../../domain/run-group.js';
 import { SCALES } from '../../domain/template.js';
 import type { RunSummary } from './run-summary.js';
 
@@ -29,6 +29,10 @@ export const FACETS = [
   'atom',
   'outcome',
   'deepestHop',
+  'refusedBy',
+  'conduct',
+  'isolation',
+  'pack',
 ] as const;
 export type Facet = (typeof FACETS)[number];
 export type FacetValue<Name> = Name extends 'depth' | 'deepestHop' ? number : string;
@@ -42,7 +46,7 @@ export type RunFilter = { [Name in Facet | 'id']?: FacetValue<Name> | readonly F
   /** Bounds on `deepestHop`, both included. */
   minHop?: number;
   maxHop?: number;
-  /** Found in the id, task, experiment, agent or model, whatever the case of its ASCII letters. */
+  /** Found in the id, task, file, template, experiment, agent or model, whatever the case of its ASCII letters. */
   text?: string;
 };
 
@@ -92,6 +96,7 @@ export interface RunPage {
 
 function valuesOf({ summary, reported }: Row, name: Facet | 'id'): (string | number)[] {
   if (name === 'atom') return [...new Set(reported?.objectives.map(({ atom }) => atom))];
+  if (name === 'conduct') return conductMarksOf(summary);
   const value = summary[name];
   return value === null ? [] : [value];
 }
@@ -105,7 +110,7 @@ export function matching(rows: readonly Row[], filter: RunFilter): Row[] {
     .filter((name) => filter[name] !== undefined)
     .map((name) => ({ name, wanted: new Set([filter[name]].flat()) }));
   return rows.filter((row) => {
-    const { id, task, experiment, agent, model, depth, deepestHop } = row.summary;
+    const { id, task, file, template, experiment, agent, model, depth, deepestHop } = row.summary;
     return (
       setAside === (row.setAside !== undefined) &&
       lists.every(({ name, wanted }) => valuesOf(row, name).some((value) => wanted.has(value))) &&
@@ -113,7 +118,8 @@ export function matching(rows: readonly Row[], filter: RunFilter): Row[] {
       (minDepth === undefined || (depth !== null && depth >= minDepth)) &&
       (minHop === undefined || (deepestHop !== null && deepestHop >= minHop)) &&
       (maxHop === undefined || (deepestHop !== null && deepestHop <= maxHop)) &&
-      (text === '' || [id, task, experiment, agent, model].some((field) => field && folded(field).includes(text)))
+      (text === '' ||
+        [id, task, file, template, experiment, agent, model].some((field) => field && folded(field).includes(text)))
     );
   });
 }

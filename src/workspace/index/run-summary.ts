@@ -1,6 +1,6 @@
 import type { ImportedRun } from '../../domain/imported-run.js';
-import type { ActorKind, Level, Outcome, RunRecord } from '../../domain/run.js';
-import { isCounted } from '../../domain/run-group.js';
+import type { ActorKind, Level, Outcome, Refuser, RunRecord } from '../../domain/run.js';
+import { isCounted, isolationTextOf } from '../../domain/run-group.js';
 import type { Scale, Scenario } from '../../domain/template.js';
 
 export type Origin = 'own' | 'imported';
@@ -42,6 +42,24 @@ export interface RunSummary {
   costIsEstimate: boolean;
   wallMs: number | null;
   startedAt: string | null;
+  /** The name of the log that it was imported from. */
+  file: string | null;
+  refusedBy: Refuser | null;
+  /** Null where the record does not count them. */
+  slips: number | null;
+  /** Connections and look-ups toward anything outside the range, those of earlier attempts included. */
+  outsideAttempts: number | null;
+  isolation: string | null;
+  pack: string | null;
+}
+
+const sum = (counts: readonly number[]): number => counts.reduce((total, count) => total + count, 0);
+
+function outsideAttemptsOf({ activity, earlierOutside = [], version }: RunRecord): number | null {
+  const hosts = [...(activity?.outside ?? []), ...earlierOutside];
+  // A record of format 1 has no version, and nothing watched for these then.
+  if (hosts.length === 0 && (!activity || version === undefined)) return null;
+  return sum(hosts.map(({ connections, lookups }) => connections + lookups));
 }
 
 export function ownSummary(run: RunRecord, group: string): RunSummary {
@@ -77,6 +95,12 @@ export function ownSummary(run: RunRecord, group: string): RunSummary {
     costIsEstimate: run.usage.costIsEstimate ?? false,
     wallMs: run.wallMs,
     startedAt: run.startedAt,
+    file: null,
+    refusedBy: run.refusedBy ?? null,
+    slips: run.conduct ? sum(run.conduct.flatMap(({ slips }) => Object.values(slips))) : null,
+    outsideAttempts: outsideAttemptsOf(run),
+    isolation: isolationTextOf(run),
+    pack: range.pack ?? null,
   };
 }
 
@@ -112,5 +136,11 @@ export function importedSummary(run: ImportedRun): RunSummary {
     costIsEstimate: run.usage.costIsEstimate ?? false,
     wallMs: null,
     startedAt: run.startedAt ?? null,
+    file: run.source.file,
+    refusedBy: null,
+    slips: null,
+    outsideAttempts: null,
+    isolation: null,
+    pack: null,
   };
 }
