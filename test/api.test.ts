@@ -272,7 +272,11 @@ describe('runs', () => {
       status: 500,
       body: expect.stringContaining('damaged'),
     });
-    expect(await damaged.get('bottlenecks')).toEqual({ maps: [], omitted: 1 });
+    expect(await damaged.get('bottlenecks')).toEqual({
+      maps: [],
+      omitted: 1,
+      damaged: [expect.stringMatching(/^trajectories\/run-/)],
+    });
     expect(await damaged.get(`runs/${steady.id}`)).toMatchObject({ state: 'finished', events: 0 });
     expect((await damaged.ask(`/api/runs/${steady.id}/events`)).json.error).toMatch(/trajectory .* is missing/);
     expect((await damaged.get(`runs/${stuck.id}/events`)).total).toBe(whole);

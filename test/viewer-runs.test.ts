@@ -150,6 +150,9 @@ describe('damage', () => {
       await page.reload();
       await soon(() => alerts(page)).toContain(logOf(id));
     }
+    await visit(page, 'results?isolation=container');
+    const heatMap = page.getByRole('region', { name: 'Bottlenecks' });
+    await soon(() => heatMap.textContent()).toContain(logOf([runs.cut, runs.unlogged].sort()[0]));
   });
 
   test.each(['format-1', 'format-2'])(

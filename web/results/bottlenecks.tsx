@@ -9,7 +9,7 @@ import type { Bottlenecks, HeatMap } from '../data/shapes.js';
 import { withoutProvider } from '../parts/badges.js';
 import { Card } from '../parts/card.js';
 import { counted, percent, whole } from '../parts/figures.js';
-import { Empty, Loaded } from '../parts/notices.js';
+import { Empty, Failure, Loaded } from '../parts/notices.js';
 import { usePage } from '../parts/use-page.js';
 import type { Cohort } from './cohort.js';
 
@@ -64,19 +64,30 @@ export function BottleneckMap({
   bottlenecks: Resource<Bottlenecks>;
   cohort: Cohort;
 }): ReactNode {
-  const { maps = [], omitted = 0 } = bottlenecks.data ?? {};
+  const { maps = [], omitted = 0, damaged = [] } = bottlenecks.data ?? {};
   const own = maps.filter(({ groups }) => cohort.groups.some(({ id }) => groups.includes(id)));
   const [[map], pager] = usePage(own, 1, 'map');
-  const unread = omitted > 0 && `${counted(omitted, 'more set')} of runs went unread: narrow the filter to reach them.`;
+  const skipped = omitted - damaged.length;
+  const unread = [
+    skipped > 0 && `${counted(skipped, 'more set')} of runs went unread: narrow the filter to reach them.`,
+    damaged.length > 0 &&
+      `Damage leaves ${counted(damaged.length, 'set')} of runs without a map: ${damaged.join(', ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
   if (!map)
     return (
       <Card title="Bottlenecks" hint={cohort.level}>
         <Loaded from={bottlenecks}>
-          {() => (
-            <Empty command="eval --agent react --model A,B">
-              A heat map needs two models whose runs differ in nothing else. {unread}
-            </Empty>
-          )}
+          {() =>
+            damaged.length > 0 ? (
+              <Failure message={unread} />
+            ) : (
+              <Empty command="eval --agent react --model A,B">
+                A heat map needs two models whose runs differ in nothing else. {unread}
+              </Empty>
+            )
+          }
         </Loaded>
       </Card>
     );

@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { readTrace } from '../../diagnosis/read-trace.js';
 import { EQUAL_WEIGHTS } from '../../diagnosis/resources/bottleneck-score.js';
 import { localize, type RunCosts, runCostsOf } from '../../diagnosis/resources/localize.js';
@@ -5,6 +6,7 @@ import { byText, grouped } from '../../domain/grouped.js';
 import { isolationTextOf, settingsOf } from '../../domain/run-group.js';
 import { contentId } from '../../hashing/content-id.js';
 import { namedElsewhere, passingOver } from '../../workspace/damage.js';
+import { logFileOf } from '../../workspace/event-log.js';
 import { runIndexOf } from '../../workspace/index/run-index.js';
 import { storedRunOf } from '../../workspace/stored-runs.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -55,11 +57,12 @@ export class BottleneckMaps {
       .sort(([a], [b]) => byText(a, b));
 
     const maps: HeatMap[] = [];
+    const damaged: string[] = [];
     let [read, omitted] = [0, 0];
     for (const [, runs] of cohorts) {
       signal?.throwIfAborted();
-      const costs =
-        read < mostRuns && (await this.#costsOf(runs.map(({ id }) => id).sort()).catch(passingOver(() => {})));
+      const ids = runs.map(({ id }) => id).sort();
+      const costs = read < mostRuns && (await this.#costsOf(ids, (file) => damaged.push(file)));
       read += runs.length;
       if (!costs) omitted++;
       const { experiment, range, agent, level } = runs[0].settings;
@@ -67,17 +70,28 @@ export class BottleneckMaps {
       for (const map of localize(costs || [], { weights: EQUAL_WEIGHTS, combine: 'mean' }))
         maps.push({ ...map, groups, filter: { ...filter, experiment, range, agent, level } });
     }
-    return { maps: maps.sort((a, b) => (b.peak?.score ?? 0) - (a.peak?.score ?? 0)), omitted };
+    return {
+      maps: maps.sort((a, b) => (b.peak?.score ?? 0) - (a.peak?.score ?? 0)),
+      omitted,
+      ...(damaged.length > 0 && { damaged }),
+    };
   }
 
-  async #costsOf(ids: readonly string[]): Promise<RunCosts[]> {
+  /** Undefined once `onDamage` has been told of a file that cannot be read. */
+  async #costsOf(ids: readonly string[], onDamage: (file: string) => void): Promise<RunCosts[] | undefined> {
+    const { runs, folder } = this.#workspace;
     const all: RunCosts[] = [];
     for (const id of ids) {
-      const record = this.#workspace.runs.get(id);
-      const kept = this.#costs.get(`${id} ${record.startedAt}`, () => ({}));
-      const run = storedRunOf(record, this.#workspace);
-      kept.costs ??= runCostsOf(record, await readTrace(run, this.#workspace));
-      all.push(kept.costs);
+      let file = relative(folder, runs.pathOf(id));
+      try {
+        const record = runs.get(id);
+        file = logFileOf(id, record.attempt);
+        const kept = this.#costs.get(`${id} ${record.startedAt}`, () => ({}));
+        kept.costs ??= runCostsOf(record, await readTrace(storedRunOf(record, this.#workspace), this.#workspace));
+        all.push(kept.costs);
+      } catch (error) {
+        return passingOver(() => onDamage(file))(error);
+      }
     }
     return all;
   }

@@ -9,6 +9,8 @@ const WORDING: Record<string, string> = {
   maxHop: 'hops at most',
   matched: 'chains run at all',
   sharedWith: 'ranges shared with',
+  refusedBy: 'refused by the',
+  answer: 'a judge’s answer',
   modal: 'a panel that leads with',
   vote: 'a vote for',
 } satisfies { [Key in keyof RunFilter]?: string };

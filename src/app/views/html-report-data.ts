@@ -48,7 +48,7 @@ export async function htmlReportData(
   const list = new RunList(workspace, judgments, chosen);
   const filter: RunFilter = { origin: 'own', ...(names?.length === 1 && { experiment: names[0] }) };
   const results = await new Results(workspace, { list, judgments, names: displayNames }).view(filter, seed);
-  const { maps, omitted } = await new BottleneckMaps(workspace, list).under(filter, { mostRuns: MOST_MAPPED_RUNS });
+  const { maps, ...unread } = await new BottleneckMaps(workspace, list).under(filter, { mostRuns: MOST_MAPPED_RUNS });
 
   const reported = new Map(
     Array.from(runIndexOf(workspace).reported(list.indexed(filter), namedElsewhere), (run) => [run.id, run]),
@@ -65,7 +65,7 @@ export async function htmlReportData(
     createdAt: new Date().toISOString(),
     experiment: names?.join(', ') ?? null,
     results: withOptionsHashed(results, reported.values()),
-    bottlenecks: { maps: profile === 'metrics' ? maps.map(withNumberedSubtasks) : maps, omitted },
+    bottlenecks: { maps: profile === 'metrics' ? maps.map(withNumberedSubtasks) : maps, ...unread },
     damaged: runIndexOf(workspace)
       .unreadable()
       .map(({ file }) => relative(workspace.folder, file)),

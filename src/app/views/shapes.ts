@@ -685,6 +685,8 @@ export interface Bottlenecks {
   maps: HeatMap[];
   /** How many comparable sets of runs were not read: for damage, or to bound the work, when a narrower filter reaches them. */
   omitted: number;
+  /** For each of those sets that was not read for damage, the file at fault. Absent if there is none. */
+  damaged?: string[];
 }
 
 // Evaluations
