@@ -152,7 +152,7 @@ describe.for(['viewer', 'report'])('in the %s', (where) => {
     await page.keyboard.press('/');
     await page.keyboard.type('jar');
     for (const key of ['Enter', 'Enter', 'Escape', 'n']) await page.keyboard.press(key);
-    await soon(() => tally(page)).toBe('802 of 1,500');
+    await soon(() => tally(page)).toBe('match 802 of 1,500');
     expect(await currentTurn(page)).toBe(802);
     await expectMarked(page, 'jar');
     expect(await page.locator('.hit[aria-current="true"]').textContent()).toContain('jar 802');
@@ -163,10 +163,10 @@ describe.for(['viewer', 'report'])('in the %s', (where) => {
     await soon(() => tally(page)).toBe('1,500 found');
     const scrolledTo = await currentTurn(page);
     await page.keyboard.press('n');
-    await soon(() => tally(page)).toBe(`${scrolledTo} of 1,500`);
+    await soon(() => tally(page)).toBe(`match ${scrolledTo} of 1,500`);
 
     for (const key of ['G', 'n']) await page.keyboard.press(key);
-    await soon(() => tally(page)).toBe('1,500 of 1,500');
+    await soon(() => tally(page)).toBe('match 1,500 of 1,500');
     await page.keyboard.press('n');
     await soon(() => currentTurn(page)).toBe(1);
     await expectMarked(page, 'jar');
@@ -217,13 +217,13 @@ test('an imported run is searched in its tools’ names, its arguments, its labe
   const [{ id }] = (await view.get('runs?origin=imported')).items;
   const page = await open(id);
   for (const text of ['str_replace_editor', 'Task complete', 'system prompt', 'file_text']) await find(page, text);
-  expect(await tally(page)).toBe('1 of 1');
+  expect(await tally(page)).toBe('match 1 of 1');
 });
 
 test('the note of a finding is found', async () => {
   const page = await open(runs.short);
   await find(page, 'outside attempt');
-  expect([await currentTurn(page), await tally(page)]).toEqual([9, '1 of 1']);
+  expect([await currentTurn(page), await tally(page)]).toEqual([9, 'match 1 of 1']);
 });
 
 test('the matches of a live run keep up with it, and a call counts once when its result comes', async () => {

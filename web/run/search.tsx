@@ -16,7 +16,7 @@ interface BoxProps {
 function tallyOf({ matches, error, here, isAtMatch }: Search): string {
   if (error !== undefined) return 'failed';
   if (!matches) return '…';
-  return isAtMatch ? `${whole(here + 1)} of ${whole(matches.length)}` : `${whole(matches.length)} found`;
+  return isAtMatch ? `match ${whole(here + 1)} of ${whole(matches.length)}` : `${whole(matches.length)} found`;
 }
 
 export function SearchBox({ q, search, onType }: BoxProps): ReactNode {
@@ -60,8 +60,8 @@ export function SearchBox({ q, search, onType }: BoxProps): ReactNode {
 export function Matches({ search: { matches, error, here, isAtMatch, show } }: { search: Search }): ReactNode {
   const nearest = Math.max(0, Math.min(here, (matches?.length ?? 0) - 1));
   const [paged, setPaged] = useState<{ nearest: number; start: number }>();
-  const isPaged = paged?.nearest === nearest && paged.start < (matches?.length ?? 0);
-  const start = isPaged ? paged.start : nearest - (nearest % LISTED);
+  if (paged && (paged.nearest !== nearest || !matches)) setPaged(undefined);
+  const start = paged?.start ?? nearest - (nearest % LISTED);
   const list = useRef<HTMLDivElement>(null);
   const hasMatches = matches !== undefined;
   useLayoutEffect(() => {

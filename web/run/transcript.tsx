@@ -68,6 +68,8 @@ export function Transcript({ read, position, sought, known, notes }: TranscriptP
       // The event that says so is still to come.
       else if (isScrolled) return;
       view.isPinned = false;
+      const turn = isScrolled ? turnInView(pane) : undefined;
+      if (turn !== undefined) reach(turn);
     }
     settle(pane);
   };
