@@ -185,28 +185,28 @@ describe.for(['viewer', 'report'])('in the %s', (where) => {
     await page.reload();
     await expectMarked(page, 'past the clip');
   });
+});
 
-  test('resizing the window changes neither the turn nor the address', async () => {
-    const page = await open(`${runs.short}?turn=5`, home());
-    const resizeAt = async (turn) => {
-      for (const [width, height] of [
-        [390, 700],
-        [1900, 1500],
-        [700, 400],
-        [1400, 800],
-      ]) {
-        await page.setViewportSize({ width, height });
-        await page.evaluate(async () => {
-          for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
-        });
-        expect([await currentTurn(page), await isInView(turnAt(page, turn))]).toEqual([turn, true]);
-      }
-      await soon(() => params(page)).toEqual({ turn: String(turn) });
-    };
-    await resizeAt(5);
-    await turnAt(page, 7).locator('.words').click();
-    await resizeAt(7);
-  });
+test('resizing the window changes neither the turn nor the address', async () => {
+  const page = await open(`${runs.short}?turn=5`);
+  const resizeAt = async (turn) => {
+    for (const [width, height] of [
+      [390, 700],
+      [1900, 1500],
+      [700, 400],
+      [1400, 800],
+    ]) {
+      await page.setViewportSize({ width, height });
+      await page.evaluate(async () => {
+        for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+      });
+      expect([await currentTurn(page), await isInView(turnAt(page, turn))]).toEqual([turn, true]);
+    }
+    await soon(() => params(page)).toEqual({ turn: String(turn) });
+  };
+  await resizeAt(5);
+  await turnAt(page, 7).locator('.words').click();
+  await resizeAt(7);
 });
 
 test('an imported run is searched in its tools’ names, its arguments, its labels and its unanswered calls', async ({

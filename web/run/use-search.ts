@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from 'react';
+import { useLayoutEffect, useMemo, useState } from 'react';
 import { patternOf } from '../../src/app/views/search.js';
 import { type Match, type Searched, useMatches } from './use-matches.js';
 import type { Position } from './use-position.js';
@@ -33,7 +33,8 @@ export function useSearch({ q, turn, target, aim, jump }: Position, searched: Se
   const show = (match: Match): void => jump({ turn: match.turn, match: match.seq });
 
   const [asked, setAsked] = useState<{ q: string; steps: number }>();
-  useEffect(() => {
+  // Before the browser can deliver another key, whose step would be cleared with these.
+  useLayoutEffect(() => {
     if (!asked || (asked.q === q && !matches && error === undefined)) return;
     setAsked(undefined);
     const match = all.at((here + asked.steps - Number(!isAtMatch && asked.steps > 0)) % all.length);
