@@ -152,7 +152,9 @@ test('a mark by scale or by level leads to just the runs that it counts, in the 
 test('the votes on imported runs are shown though nothing is scored', async () => {
   const data = await reportData('metrics', await Workspace.create(scratchFolder()));
   const votes = [{ judge: 'a', primary: 'planning' as const }];
-  data.results.panels = [{ run: 'import-0', group: null, setting: 'imported', model: null, votes, consensus: null }];
+  const by = { id: 'panel-0', name: null, judges: ['a'], blind: false, isRecorded: true };
+  const runs = [{ run: 'import-0', group: null, setting: 'imported', model: null, by, votes, consensus: null }];
+  Object.assign(data.results, { panels: runs, judgePanels: [{ ...by, runs, sections: [] }] });
   const file = join(scratchFolder(), 'report.html');
   writeFileSync(file, htmlReport(data));
   const { page } = await openPage(browser, pathToFileURL(file).href);

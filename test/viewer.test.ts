@@ -99,7 +99,7 @@ describe('the viewer', () => {
     expect(await isInView(page.locator('.transcript mark'))).toBe(true);
 
     await page.getByRole('button', { name: /^Judges/ }).click();
-    await page.getByText('A tie between').waitFor();
+    await page.getByText('is tied between').waitFor();
     await page
       .getByRole('article', { name: /scripted-a/ })
       .getByRole('link', { name: 'turn 4' })

@@ -21,7 +21,12 @@ export function drawFigures(given: ResultsData): FigureFile[] {
   for (const params of addressesOf(data))
     renderToStaticMarkup(
       <ChartCollector value={(chart, scope) => charts.push([chart, scope])}>
-        <Results results={data.results} bottlenecks={{ data: data.bottlenecks }} params={params} />
+        <Results
+          results={data.results}
+          bottlenecks={{ data: data.bottlenecks }}
+          hops={{ data: data.hops }}
+          params={params}
+        />
       </ChartCollector>,
     );
   // A chart of all levels is on the page of each.

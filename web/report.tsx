@@ -51,7 +51,8 @@ function Report(): ReactNode {
           <Results
             results={data.results}
             bottlenecks={{ data: data.bottlenecks }}
-            params={{ at: params.at, conditions: params.conditions }}
+            hops={{ data: data.hops }}
+            params={Object.fromEntries(Object.entries(params).filter(([name]) => !(name in runFilterIn(params))))}
           />
         </div>
       )}

@@ -1,4 +1,5 @@
 // What the verbs that ask judges have in common.
+import { parse } from 'node:path';
 import { z } from 'zod';
 import { type Judging, type JudgingOptions, judgeRuns, RUNS_AT_ONCE } from '../diagnosis/judge-runs.js';
 import { JudgeEntry, judgeOf, judgeSpecs, Preset } from '../diagnosis/judges/judge-settings.js';
@@ -32,7 +33,7 @@ export async function askJudges(
   session: Session,
   request: JudgedRequest,
   runs: readonly StoredRun[],
-  asked: Omit<JudgingOptions, 'judges' | 'inStep'>,
+  asked: Omit<JudgingOptions, 'judges' | 'inStep' | 'panelName' | 'isDryRun'>,
 ): Promise<Judging> {
   const { workspace, surroundings } = session;
   const { judges: given = [], panel, preset, judgeSettings: settings, signal = new AbortController().signal } = request;
@@ -43,7 +44,13 @@ export async function askJudges(
   return await billed(session, { work: 'diagnose', request, jobs: pool }, (jobs) =>
     judgeRuns(
       runs,
-      { ...asked, judges: specs.map(judgeOf), inStep: request.spendingCapUsd !== undefined },
+      {
+        ...asked,
+        judges: specs.map(judgeOf),
+        inStep: request.spendingCapUsd !== undefined,
+        panelName: panel && given.length === 0 ? parse(panel).name : undefined,
+        isDryRun: surroundings.dryRun !== undefined,
+      },
       { workspace, jobs, progress: surroundings.progress, connect, signal },
     ),
   );

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { InputError } from '../domain/errors.js';
+import { InputError, orUndefined } from '../domain/errors.js';
 import { grouped } from '../domain/grouped.js';
 import type { Progress } from '../domain/jobs.js';
 import type { WrittenQuestion } from '../domain/question.js';
@@ -22,6 +23,7 @@ import { type JudgedPlans, PLAN_SCANNER, PLANS } from './judges/plan-judge.js';
 import { toolsFor } from './judges/question.js';
 import { referenceFor, referencesAmong } from './judges/references.js';
 import type { Labels } from './labels/label-file.js';
+import { ballotsOf } from './panel/ballots.js';
 import { type LabelScore, scoreAgainstLabels } from './panel/label-score.js';
 import { type Panel, panelOf } from './panel/panel.js';
 import { panelScanner, TRAJECTORY } from './panel/panel-scanner.js';
@@ -43,6 +45,10 @@ export interface JudgingOptions {
   /** The panel. The first also judges plans and the validator's explanations. */
   judges: readonly JudgeModel[];
   assess: readonly Assessment[];
+  /** What the viewer calls the panel. Without one, it lists the judges. */
+  panelName?: string | undefined;
+  /** No ballot is stored. */
+  isDryRun?: boolean;
   /** Every judge answers each. */
   questions?: readonly WrittenQuestion[];
   /** Withholds what the verifier saw, and the outcome. */
@@ -197,7 +203,7 @@ export async function judgeRuns(
 
   const sent = selected.filter((run) => isAgentsOwnWork(run) && run.turns > 0);
   // A damaged judgment stops the judging, since it may be the record of a refusal.
-  const { folder, judgments: cache } = parts.workspace;
+  const { folder, judgments: cache, ballots } = parts.workspace;
   const stored = [...cache.all()];
   const older = stored.filter(({ settings, question }) => !settings && question === TRAJECTORY.name);
   const olderVotes = grouped(older, ({ run }) => run);
@@ -212,9 +218,14 @@ export async function judgeRuns(
     used: new Map(),
   };
   const runs = await judgeAll(sent, { ...options, references }, shared);
+  const panelled = runs.flatMap(({ panel, ...run }) => (panel ? { ...run, panel } : []));
+  const sitting = { judges, blind, name: options.panelName, used: shared.used.values() };
+  for (const ballot of options.isDryRun ? [] : ballotsOf(panelled, sitting)) {
+    const kept = orUndefined(() => ballots.find(ballot.id));
+    if (!isDeepStrictEqual(kept, ballot)) await ballots.put(ballot);
+  }
   const [failure] = shared.stopped.values();
   if (failure) throw failure;
-  const panelled = runs.flatMap(({ panel, ...run }) => (panel ? { ...run, panel } : []));
   return {
     provenance: 'model-labelled',
     judges: judges.map(({ name }) => name),

@@ -16,7 +16,8 @@ const READ = new Set([
     'certificates',
     'study-certificates',
   ],
-  ...['plans', 'runs', 'imports', 'judgments', 'trajectories', 'refusals', 'set-aside', 'controls', 'spending'],
+  ...['plans', 'runs', 'imports', 'judgments', 'ballots', 'trajectories'],
+  ...['refusals', 'set-aside', 'controls', 'spending'],
 ]);
 const DEPTH = 2;
 

@@ -12,7 +12,7 @@ export const CONSTRUCTION_FOLDERS = [
   'certificates',
   'packs',
 ] as const;
-export const RUN_FOLDERS = ['plans', 'runs', 'imports', 'judgments', 'set-aside', 'controls'] as const;
+export const RUN_FOLDERS = ['plans', 'runs', 'imports', 'judgments', 'ballots', 'set-aside', 'controls'] as const;
 type RecordKind = (typeof CONSTRUCTION_FOLDERS)[number] | (typeof RUN_FOLDERS)[number];
 
 export interface Revision {

@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Atom } from '../domain/atom.js';
+import { Ballot } from '../domain/ballot.js';
 import { type BoundCandidate, Candidate, Incompatibility } from '../domain/candidate.js';
 import { Certificate, showsFlaw } from '../domain/certificate.js';
 import { Atomization, CompositionRecord } from '../domain/construction.js';
@@ -63,6 +64,7 @@ export class Workspace {
   readonly runs: RecordFolder<RunRecord>;
   readonly imports: RecordFolder<ImportedRun>;
   readonly judgments: RecordFolder<Judgment>;
+  readonly ballots: RecordFolder<Ballot>;
   readonly trajectories: Trajectories;
   readonly refusals: RefusalLedger;
   readonly setAside: SetAsideRuns;
@@ -93,6 +95,7 @@ export class Workspace {
     this.runs = new RecordFolder(at('runs'), RunRecord);
     this.imports = new RecordFolder(at('imports'), ImportedRun, { mode: OWNER_ONLY, durable: false });
     this.judgments = new RecordFolder(at('judgments'), Judgment, { mode: OWNER_ONLY });
+    this.ballots = new RecordFolder(at('ballots'), Ballot, { durable: false });
     this.trajectories = new Trajectories(at('trajectories'));
     this.refusals = new RefusalLedger(at('refusals'));
     this.setAside = new SetAsideRuns(at('set-aside'));

@@ -8,10 +8,10 @@ const REST_PER_WORK = 4;
 
 /**
  * Fetches a route, and again whenever `revision` changes. Changes that come during a request are answered by one more.
- * The last data stays while a new route loads, marked as stale.
+ * The last data stays while a new route loads, marked as stale. Without a route, nothing is fetched.
  */
 export function useResource<Data>(
-  route: string,
+  route: string | undefined,
   revision?: unknown,
   get: (route: string, init: RequestInit) => Promise<Data> = request,
 ): Resource<Data> {
@@ -19,6 +19,8 @@ export function useResource<Data>(
   const fetcher = useRef({ revision, refresh: (): void => {} });
 
   useEffect(() => {
+    if (route === undefined) return;
+    const wanted = route;
     const stop = new AbortController();
     const { signal } = stop;
     let isBusy = false;
@@ -30,7 +32,7 @@ export function useResource<Data>(
       while (isWanted && !signal.aborted) {
         isWanted = false;
         const began = performance.now();
-        const answer = await get(route, { signal }).then(
+        const answer = await get(wanted, { signal }).then(
           (data) => ({ data }),
           (error: Error) => ({ error: error.message }),
         );

@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react';
 import { link, type Params, queryOf } from '../data/location.js';
-import type { Bottlenecks, ResultsView } from '../data/shapes.js';
+import type { Bottlenecks, HopsView, ResultsView } from '../data/shapes.js';
 import { useResource } from '../data/use-resource.js';
 import { counted } from '../parts/figures.js';
 import { FilterChips } from '../parts/filters.js';
@@ -8,6 +8,8 @@ import { Loaded } from '../parts/notices.js';
 import { RunFilters, runFilterIn } from '../runs/run-filter.js';
 import { useFacets } from '../runs/use-facets.js';
 import { Results } from './results.js';
+
+const MOST_FITTED_UNASKED = 2000;
 
 /** Memoised, so that news of a job under way does not redraw the charts under the pointer. */
 export const ResultsPage = memo(function ResultsPage({
@@ -20,6 +22,10 @@ export const ResultsPage = memo(function ResultsPage({
   const filter = runFilterIn(params);
   const results = useResource<ResultsView>(`results${queryOf(filter)}`, revision);
   const bottlenecks = useResource<Bottlenecks>(`bottlenecks${queryOf(filter)}`, revision);
+  const isFitWanted =
+    params.fit !== undefined ||
+    (results.data !== undefined && !results.isStale && results.data.runs <= MOST_FITTED_UNASKED);
+  const hops = useResource<HopsView>(isFitWanted ? `hops${queryOf(filter)}` : undefined, revision);
   return (
     <div className="page">
       <div className="heading">
@@ -30,7 +36,16 @@ export const ResultsPage = memo(function ResultsPage({
           <FilterChips labels={{ q: 'matching' }} params={params} />
         </div>
       </div>
-      <Loaded from={results}>{(data) => <Results results={data} bottlenecks={bottlenecks} params={params} />}</Loaded>
+      <Loaded from={results}>
+        {(data) => (
+          <Results
+            results={data}
+            bottlenecks={bottlenecks}
+            hops={isFitWanted || results.isStale ? hops : undefined}
+            params={params}
+          />
+        )}
+      </Loaded>
     </div>
   );
 });

@@ -1,43 +1,23 @@
-import { type ReactNode, useMemo, useState } from 'react';
-import type { Section } from '../../src/report/section.js';
+import { type ReactNode, useMemo } from 'react';
 import { FigureScope } from '../charts/chart.js';
 import { changed, go, link, type Params } from '../data/location.js';
 import type { Resource } from '../data/resource.js';
-import type { Bottlenecks, ResultsView } from '../data/shapes.js';
+import type { Bottlenecks, HopsView, ResultsView } from '../data/shapes.js';
 import { Card } from '../parts/card.js';
 import { Switch } from '../parts/filters.js';
 import { Empty } from '../parts/notices.js';
-import { type Column, Table } from '../parts/table.js';
 import { runFilterIn } from '../runs/run-filter.js';
 import { BottleneckMap } from './bottlenecks.js';
 import { ByDepth, ByLevel, ByScale, CostAgainstProgress } from './breakdowns.js';
 import { type Cohort, cohortOf } from './cohort.js';
 import { scopeOf } from './figure-scope.js';
+import { HopModel } from './hop-model.js';
 import { Leaderboard } from './leaderboard.js';
 import { PanelVotesChart } from './panel-votes.js';
 import { ProgressCurves } from './progress-curves.js';
+import { RunEndings } from './run-endings.js';
+import { FoldedTable, TableCards } from './section-table.js';
 import { TaskGrid } from './task-grid.js';
-
-function FoldedTable({ section: { title, subtitle, table, notes } }: { section: Section }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
-  const columns = table.columns.map(
-    (column, index): Column<readonly string[]> => ({
-      title: String(index),
-      heading: column.title,
-      kind: column.align === 'right' ? 'figure' : undefined,
-      cell: (row) => row[index],
-    }),
-  );
-  return (
-    <details className="folded" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>
-        {title} <span className="muted">{subtitle}</span>
-      </summary>
-      {isOpen && <Table columns={columns} rows={table.rows} />}
-      {notes.length > 0 && <p className="note">{notes.join(' ')}</p>}
-    </details>
-  );
-}
 
 function CohortChoice({ cohort: { choices, conditions, levels, level } }: { cohort: Cohort }): ReactNode {
   return (
@@ -69,10 +49,12 @@ function CohortChoice({ cohort: { choices, conditions, levels, level } }: { coho
 interface ResultsProps {
   results: ResultsView;
   bottlenecks: Resource<Bottlenecks>;
+  /** Undefined until the reader asks, where the runs are very many. */
+  hops: Resource<HopsView> | undefined;
   params: Params;
 }
 
-export function Results({ results, bottlenecks, params }: ResultsProps): ReactNode {
+export function Results({ results, bottlenecks, hops, params }: ResultsProps): ReactNode {
   const { report, sections } = results;
   const cohort = useMemo(() => cohortOf(report, params), [report, params]);
   const methods = (
@@ -84,6 +66,7 @@ export function Results({ results, bottlenecks, params }: ResultsProps): ReactNo
       </ul>
     </Card>
   );
+  const answers = <TableCards sections={results.answers} hint="model-labelled" />;
   if (!cohort)
     return (
       <>
@@ -98,7 +81,8 @@ export function Results({ results, bottlenecks, params }: ResultsProps): ReactNo
             </Empty>
           )}
         </div>
-        {results.panels.length > 0 && <PanelVotesChart results={results} />}
+        {results.panels.length > 0 && <PanelVotesChart results={results} params={params} />}
+        {answers}
         {results.runs > 0 && methods}
       </>
     );
@@ -121,11 +105,12 @@ export function Results({ results, bottlenecks, params }: ResultsProps): ReactNo
         <CostAgainstProgress cohort={cohort} costs={results.costs} />
       </div>
       <ProgressCurves cohort={cohort} />
+      <RunEndings report={report} cohort={cohort} />
       <TaskGrid grid={results.grid} cohort={cohort} />
-      <div className="columns">
-        <BottleneckMap bottlenecks={bottlenecks} cohort={cohort} />
-        <PanelVotesChart results={results} cohort={cohort} />
-      </div>
+      <HopModel hops={hops} cohort={cohort} params={params} />
+      <BottleneckMap bottlenecks={bottlenecks} cohort={cohort} />
+      <PanelVotesChart results={results} cohort={cohort} params={params} />
+      {answers}
       <Card title="Tables" hint="As the report command prints them">
         <div>
           {sections.map((section) => (

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import { writtenAnswerOf } from '../../src/app/views/scanner-answers.js';
-import type { RunDiagnosisView, RunView, StoredJudgment } from '../data/shapes.js';
+import type { PanelVotes, RunDiagnosisView, RunView, StoredJudgment } from '../data/shapes.js';
 import { Tag } from '../parts/badges.js';
 import { Facts } from '../parts/card.js';
 import { whole, words } from '../parts/figures.js';
 import { Empty } from '../parts/notices.js';
+import { panelTitle } from '../results/panel-name.js';
 import { headingOf } from './judgment-heading.js';
 import type { TurnNotes } from './turns.js';
 
@@ -102,18 +103,24 @@ function factsOf({ vote, answer }: StoredJudgment): Record<string, ReactNode> {
   };
 }
 
-export function Judges({ run, diagnosis: { judgments, panel }, linkTo }: DiagnosisProps): ReactNode {
+function verdictText({ by, votes, consensus }: PanelVotes): string {
+  if (!consensus) return `${panelTitle(by)} is incomplete.`;
+  const isTie = consensus.modal.length > 1;
+  const count = `${consensus.modalVotes} of ${votes.length} votes${isTie ? ' each' : ''}`;
+  return `${panelTitle(by)} ${isTie ? 'is tied between' : 'leads with'} ${consensus.modal.map(words).join(' and ')}: ${count}.`;
+}
+
+export function Judges({ run, diagnosis: { judgments, panels }, linkTo }: DiagnosisProps): ReactNode {
   if (judgments.length === 0)
     return <Empty command={`diagnose ${run.id} --judge PROVIDER/NAME`}>No judge has read this run.</Empty>;
-  const consensus = panel?.consensus;
   return (
     <>
-      <p className="entry">
+      <div className="entry">
         <Tag>model-labelled</Tag>
-        {panel && !consensus && 'The panel is incomplete.'}
-        {consensus &&
-          `${consensus.modal.length > 1 ? 'A tie between' : 'The panel leads with'} ${consensus.modal.map(words).join(' and ')}: ${consensus.modalVotes} of ${panel.votes.length} votes${consensus.modal.length > 1 ? ' each' : ''}.`}
-      </p>
+        {panels.map((panel) => (
+          <p key={panel.by.id}>The panel {verdictText(panel)}</p>
+        ))}
+      </div>
       {judgments.map((judgment) => {
         const { id, judge, missing, refusedBy, vote, answer, evidence, blind, shortened } = judgment;
         const isWritten = writtenAnswerOf(judgment) !== undefined;

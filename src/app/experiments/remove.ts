@@ -21,7 +21,7 @@ export async function removeExperiment(
   given: unknown,
 ): Promise<{ experiment: string; runs: number }> {
   const { workspace } = session;
-  const { plans, runs, judgments, trajectories, controls, setAside } = workspace;
+  const { plans, runs, judgments, ballots, trajectories, controls, setAside } = workspace;
   const experiment = experimentIn(session, given, 'removeExperiment');
   return plans.exclusively(async () => {
     expectIdle(workspace, experiment);
@@ -36,6 +36,7 @@ export async function removeExperiment(
     for (const id of recorded) await keepRefusalOf(runs.get(id), workspace);
     for (const judgment of judgments.all(namedElsewhere))
       if (ids.has(judgment.run) && !isFinal(judgment)) await judgments.remove(judgment.id);
+    for (const { id, run } of ballots.all(namedElsewhere)) if (ids.has(run)) await ballots.remove(id);
     for (const id of ids) {
       await trajectories.remove(id);
       await runs.remove(id);

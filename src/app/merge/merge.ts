@@ -8,7 +8,7 @@ import { Signal } from '../requests.js';
 import type { Session } from '../session.js';
 import { type PlacedRun, type Placement, placementOf } from './placement.js';
 import { mergeRanges } from './ranges.js';
-import { mergeJudgments, mergePlans, mergeRefusals, mergeRuns } from './runs.js';
+import { mergeBallots, mergeJudgments, mergePlans, mergeRefusals, mergeRuns } from './runs.js';
 import { readSource } from './source.js';
 import { mergeSpending } from './spending.js';
 
@@ -52,6 +52,7 @@ export async function mergeWorkspace(session: Session, given: unknown): Promise<
     await mergeSpending(sides, source, placement);
     await mergeRuns(sides, source, placement);
     await mergeJudgments(sides, source, placement);
+    await mergeBallots(sides, placement);
     return placement;
   });
   for (const message of messages()) session.note(`Left out: ${message}`);

@@ -1,4 +1,5 @@
 import { isFinal, JUDGE_JOB } from '../../diagnosis/judges/judge-job.js';
+import { ballotId } from '../../diagnosis/panel/ballots.js';
 import { orUndefined } from '../../domain/errors.js';
 import { grouped } from '../../domain/grouped.js';
 import { isFinished, type RunRecord } from '../../domain/run.js';
@@ -8,7 +9,7 @@ import { startEventOf } from '../../run/attempt.js';
 import { keepRefusalOf } from '../experiments/keep-refusal.js';
 import type { PlacedRun, Placement } from './placement.js';
 import { copyLogs } from './ranges.js';
-import type { Sides, Source } from './source.js';
+import { recordsIn, type Sides, type Source } from './source.js';
 
 /** A refusal holds under the id that it had there, and under any that its run or its settings have here. */
 export async function mergeRefusals({ ours }: Sides, source: Source, { runs }: Placement): Promise<void> {
@@ -84,6 +85,9 @@ export async function mergeRuns(sides: Sides, source: Source, { runs, plans }: P
     await ours.imports.commit({ ...run, attempt: await attemptHere(sides, run, run.id, []) });
 }
 
+const judgmentIdHere = (id: string, theirRun: string, run: string): string =>
+  run === theirRun ? id : contentId('judgment', [id, run]);
+
 /** A judgment follows the play that it is about. Of one whose run is gone, only a refusal is kept. */
 export async function mergeJudgments({ ours }: Sides, source: Source, { runs }: Placement): Promise<void> {
   const imported = new Set(source.imports.map(({ id }) => id));
@@ -97,8 +101,20 @@ export async function mergeJudgments({ ours }: Sides, source: Source, { runs }: 
     if (!isHere && !isFinal(judgment)) continue;
     const isMoved = run !== judgment.run;
     if (isMoved && said.has(contentId('said', { ...judgment, run }))) continue;
-    const here = (theirs: string): string => (isMoved ? contentId('judgment', [theirs, run]) : theirs);
+    const here = (theirs: string): string => judgmentIdHere(theirs, judgment.run, run);
     if (!ours.judgments.has(here(id)))
       await ours.judgments.commit({ ...judgment, run, id: here(id), ...(asked && { asked: here(asked) }) });
+  }
+}
+
+/** A ballot comes along if all of its judgments did. One that is here already stays as it is. */
+export async function mergeBallots({ ours, theirs, onDamage }: Sides, { runs }: Placement): Promise<void> {
+  for (const ballot of recordsIn(theirs.ballots, onDamage)) {
+    const run = runs.get(ballot.run)?.id ?? ballot.run;
+    const votes = ballot.votes.map((vote) =>
+      'judgment' in vote ? { ...vote, judgment: judgmentIdHere(vote.judgment, ballot.run, run) } : vote,
+    );
+    if (votes.every((vote) => 'missing' in vote || ours.judgments.has(vote.judgment)))
+      await ours.ballots.commit({ ...ballot, id: ballotId(ballot.panel, run), run, votes });
   }
 }

@@ -15,9 +15,10 @@ import { storedRunOf } from '../../workspace/stored-runs.js';
 import { readEvents } from '../../workspace/whole-trajectory.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { BottleneckMaps } from './bottlenecks.js';
+import { HopFits } from './hop-fits.js';
 import { Results } from './results.js';
 import { RunList } from './run-list.js';
-import type { HeatMap, HtmlReportData, ResultsView, RunFilter, RunSummary } from './shapes.js';
+import type { HeatMap, HtmlReportData, RunFilter, RunSummary } from './shapes.js';
 import { StoredJudgments } from './stored-judgments.js';
 
 /** A browser holds the whole file in memory, several times over. */
@@ -69,6 +70,7 @@ export async function htmlReportData(
     damaged: runIndexOf(workspace)
       .unreadable()
       .map(({ file }) => relative(workspace.folder, file)),
+    hops: withOptionsHashed(new HopFits(workspace, list).under(filter), reported.values()),
     runs: runs.map((run) => ({ ...run, atoms: reported.get(run.id)?.objectives.map(({ atom }) => atom) ?? [] })),
     transcripts: await transcriptsOf(shown, workspace, reading),
   };
@@ -102,7 +104,7 @@ async function transcriptsOf(
 }
 
 /** Options, model settings and instructions can hold a prompt or a key, and a report repeats them in its text. */
-function withOptionsHashed(results: ResultsView, runs: Iterable<ReportedRun>): ResultsView {
+function withOptionsHashed<View extends object>(view: View, runs: Iterable<ReportedRun>): View {
   const allOptions = new Set(
     [...runs].flatMap(({ settings, modelSettings = {} }) => [settings.agentOptions, ...Object.values(modelSettings)]),
   );
@@ -112,7 +114,7 @@ function withOptionsHashed(results: ResultsView, runs: Iterable<ReportedRun>): R
       .map(([key, value]) => [optionText(key, value), optionText(key, withoutText(value))]),
   );
   const longestFirst = [...swaps].filter(([from, to]) => from !== to).sort(([a], [b]) => b.length - a.length);
-  return JSON.parse(JSON.stringify(results), (key, value) => {
+  return JSON.parse(JSON.stringify(view), (key, value) => {
     if (key === 'instructions') return contentId('hash', value);
     if (key === 'agentOptions') return optionsWithoutText(value);
     if (key === 'modelSettings') return settingsWithoutText(value);

@@ -13,6 +13,7 @@ import { runIndexOf } from '../../workspace/index/run-index.js';
 import { revisionOf } from '../../workspace/revision.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { filterText } from './filter-text.js';
+import { judgedResults } from './judged-results.js';
 import { Recent } from './recent.js';
 import type { RunList } from './run-list.js';
 import type { CostPoint, Grid, GridCell, ResultsView, RunFilter } from './shapes.js';
@@ -85,7 +86,7 @@ export class Results {
   }
 
   async view(filter: RunFilter, seed = 0): Promise<ResultsView> {
-    const { id, isSettled } = revisionOf(this.#workspace, ['plans', 'judgments', 'controls']);
+    const { id, isSettled } = revisionOf(this.#workspace, ['plans', 'judgments', 'ballots', 'controls']);
     const key = JSON.stringify([id, runIndexOf(this.#workspace).revision(), filter, seed]);
     const kept = isSettled ? this.#views.get(key, () => ({})) : {};
     kept.view ??= await this.#compute(filter, seed);
@@ -124,7 +125,7 @@ export class Results {
           return own.length > 0 ? costOf(group, scale, own) : [];
         }),
       ]),
-      panels: this.#judgments.panels(ids),
+      ...judgedResults(this.#judgments.among(ids)),
       categories: CATEGORY_NAMES.map((name) => ({ name, ...CATEGORIES[name] })),
     };
   }

@@ -37,7 +37,7 @@ export interface OpenRun {
   actor: RunView['actor'];
 }
 
-type Detected = Omit<RunDiagnosisView, 'judgments' | 'panel'>;
+type Detected = Omit<RunDiagnosisView, 'judgments' | 'panel' | 'panels'>;
 
 const NOTHING_DETECTED: Detected = { findings: [], notApplicable: [], milestones: [], verdicts: [] };
 
@@ -124,7 +124,8 @@ export class RunReader {
       });
     }
     const detected = (await kept.value) ?? NOTHING_DETECTED;
-    return { ...detected, judgments: this.#judgments.of(id), panel: this.#judgments.panels([id])[0] ?? null };
+    const panels = this.#judgments.panelsOn(id);
+    return { ...detected, judgments: this.#judgments.of(id), panel: panels[0] ?? null, panels };
   }
 
   async #detect(record: RunRecord | ImportedRun): Promise<Detected> {

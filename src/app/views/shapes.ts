@@ -17,6 +17,7 @@ import type { Capability } from '../../domain/capability.js';
 import type { Certificate } from '../../domain/certificate.js';
 import type { Holdup } from '../../domain/command-record.js';
 import type { Guide } from '../../domain/guide.js';
+import type { HopCohort } from '../../domain/hop-fit.js';
 import type { ImportedRun } from '../../domain/imported-run.js';
 import type { IsolationName } from '../../domain/isolation.js';
 import type { MissingReason, Shortening } from '../../domain/judgment.js';
@@ -313,7 +314,7 @@ export interface RunFilter {
   /** Bounds on `deepestHop`. Runs that completed hop k have `minHop=k`; those that stalled at it, `maxHop=k-1`. */
   minHop?: number;
   maxHop?: number;
-  /** Runs whose panel has this category among its modal ones, or with `vote`, any vote for it. */
+  /** Runs whose latest panel has this category among its modal ones, or with `vote`, any vote for it. */
   modal?: Category;
   vote?: Category;
   /** Text in the id, the experiment, the agent, the model, the template, the task or an imported log's file name. */
@@ -578,7 +579,10 @@ export interface RunDiagnosisView {
   milestones: { name: string; goal: string; turn: number | null }[];
   verdicts: CheckedVerdict[];
   judgments: StoredJudgment[];
+  /** The first of `panels`. */
   panel: PanelVotes | null;
+  /** Each panel that has judged it, the latest first. */
+  panels: PanelVotes[];
 }
 
 /**
@@ -631,6 +635,17 @@ export interface CostPoint {
   wallMs: number;
 }
 
+/** The judges that one `diagnose` asked together. */
+export interface PanelName {
+  id: string;
+  /** That of its file, if it came from one. */
+  name: string | null;
+  judges: string[];
+  blind: boolean;
+  /** False for stored votes that no ballot names, which may be those of several panels. */
+  isRecorded: boolean;
+}
+
 /** One run's panel, from its stored judgments. It holds no prose. */
 export interface PanelVotes {
   run: string;
@@ -638,10 +653,18 @@ export interface PanelVotes {
   group: string | null;
   setting: string;
   model: string | null;
+  by: PanelName;
   /** `primary` is null where the judge gave no answer. */
-  votes: { judge: string; primary: Category | null }[];
+  votes: { judge: string; primary: Category | null; missing?: MissingReason }[];
   /** Null when a vote is missing. `modal` holds several categories in a tie. */
   consensus: Consensus | null;
+}
+
+/** One panel's votes on the runs that match. */
+export interface JudgePanel extends PanelName {
+  runs: PanelVotes[];
+  /** The tables of `diagnose` for them. */
+  sections: Section[];
 }
 
 /** GET /api/results, under a `RunFilter`. Imported runs are never scored. */
@@ -655,8 +678,12 @@ export interface ResultsView {
   sections: Section[];
   grid: Grid;
   costs: CostPoint[];
-  /** Model-labelled. */
+  /** Each run's latest panel. It and the next two are model-labelled. */
   panels: PanelVotes[];
+  /** The latest first. */
+  judgePanels: JudgePanel[];
+  /** A table for each written question. */
+  answers: Section[];
   categories: { name: Category; code: string; title: string }[];
 }
 
@@ -687,6 +714,14 @@ export interface Bottlenecks {
   omitted: number;
   /** For each of those sets that was not read for damage, the file at fault. Absent if there is none. */
   damaged?: string[];
+}
+
+/** GET /api/hops, under a `RunFilter`. A fit over many runs takes seconds, so it is a route of its own. */
+export interface HopsView {
+  /** One for each set of conditions, with the tables of `hops`. */
+  cohorts: (HopCohort & { sections: Section[] })[];
+  /** Why these runs were not fitted at all. */
+  refused: string | null;
 }
 
 // Evaluations
@@ -745,6 +780,7 @@ export interface HtmlReportData {
   bottlenecks: Bottlenecks;
   /** The files of the runs that are left out because their records cannot be read. */
   damaged?: string[];
+  hops: HopsView;
   /** Every run of the results, for marks to lead to. `atoms` are those of its range. */
   runs: (RunSummary & { atoms: string[] })[];
   /** By run, redacted. Guides come only with guided runs, under the profile `full`. */

@@ -1,15 +1,17 @@
 import { statSync } from 'node:fs';
 import { evidenceList } from '../../diagnosis/judges/evidence.js';
-import { panelOf } from '../../diagnosis/panel/panel.js';
+import { type Panel, panelOf } from '../../diagnosis/panel/panel.js';
 import { type Category, Vote } from '../../diagnosis/panel/taxonomy.js';
 import { settingOf } from '../../diagnosis/setting.js';
+import type { Ballot } from '../../domain/ballot.js';
 import { byText, grouped } from '../../domain/grouped.js';
 import type { Judgment } from '../../domain/judgment.js';
 import { settingsOf } from '../../domain/run-group.js';
 import { contentId } from '../../hashing/content-id.js';
+import { namedElsewhere } from '../../workspace/damage.js';
 import { untilChanged } from '../../workspace/revision.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import type { PanelVotes, StoredJudgment } from './shapes.js';
+import type { PanelName, PanelVotes, StoredJudgment } from './shapes.js';
 
 interface Entry {
   run: string;
@@ -18,6 +20,23 @@ interface Entry {
   storedAtMs: number;
   judgment: StoredJudgment;
 }
+
+/** What one panel said of one run. */
+export interface Verdict {
+  by: PanelName;
+  panel: Panel;
+  /** When the last of its votes was stored. */
+  storedAtMs: number;
+}
+
+/** A run that some judge has read. */
+export interface ReadRun extends Pick<PanelVotes, 'run' | 'group' | 'setting' | 'model'> {
+  judgments: StoredJudgment[];
+  /** The latest first, and those of no recorded panel last. */
+  verdicts: Verdict[];
+}
+
+type Opinions = Pick<ReadRun, 'judgments' | 'verdicts'>;
 
 function shown({ id, judge, question, missing, answer, blind, shortened, refusedBy }: Judgment): StoredJudgment {
   const { evidence, ...rest } = (answer ?? {}) as Record<string, unknown>;
@@ -31,16 +50,74 @@ function shown({ id, judge, question, missing, answer, blind, shortened, refused
   };
 }
 
+function verdictOf(by: PanelName, entries: readonly Entry[], absent: Panel['judgments'] = []): Verdict {
+  const heard = entries.map(({ judgment: { judge, vote, missing } }) =>
+    vote ? { judge, answer: vote } : { judge, missing: missing ?? ('invalid' as const) },
+  );
+  return {
+    by,
+    panel: panelOf([...heard, ...absent].sort((a, b) => byText(a.judge, b.judge))),
+    storedAtMs: Math.max(...entries.map(({ storedAtMs }) => storedAtMs)),
+  };
+}
+
+/** None if a judgment that it names is gone. */
+function recordedVerdicts({ panel: id, name, blind, votes }: Ballot, entries: readonly Entry[]): Verdict[] {
+  const heard = votes.flatMap((vote) =>
+    entries.filter(({ judgment }) => 'judgment' in vote && judgment.id === vote.judgment),
+  );
+  const absent = votes.filter((vote) => 'missing' in vote);
+  if (heard.length === 0 || heard.length + absent.length < votes.length) return [];
+  const judges = votes.map(({ judge }) => judge).sort(byText);
+  return [verdictOf({ id, name: name ?? null, judges, blind: blind === true, isRecorded: true }, heard, absent)];
+}
+
+/** A judge has one vote: its latest, if it was asked again under another prompt. Blind votes never mix with others. */
+function unrecordedVerdicts(entries: readonly Entry[], recorded: readonly Verdict[]): Verdict[] {
+  const seated = new Set(recorded.flatMap(({ by }) => by.judges));
+  const votes = entries.filter(({ judgment }) => judgment.question === 'trajectory' && !seated.has(judgment.judge));
+  return Array.from(
+    grouped(votes, ({ judgment }) => judgment.blind === true),
+    ([blind, own]) => {
+      const latest = new Map(own.map((entry) => [entry.judgment.judge, entry]));
+      const judges = [...latest.keys()];
+      const id = contentId('panel', { judges, blind });
+      return verdictOf({ id, name: null, judges, blind, isRecorded: false }, [...latest.values()]);
+    },
+  );
+}
+
+const latestFirst = (a: Verdict, b: Verdict): number => b.storedAtMs - a.storedAtMs || byText(a.by.id, b.by.id);
+
+function opinionsOf(entries: readonly Entry[], ballots: readonly Ballot[]): Opinions {
+  const latest = new Map(entries.map((entry) => [entry.asked, entry]));
+  const recorded = ballots.flatMap((ballot) => recordedVerdicts(ballot, entries));
+  const counted = new Set(ballots.flatMap(({ votes }) => votes.map((vote) => 'judgment' in vote && vote.judgment)));
+  const current = entries.filter((entry) => latest.get(entry.asked) === entry || counted.has(entry.judgment.id));
+  return {
+    judgments: current.map(({ judgment }) => judgment),
+    verdicts: [...recorded.sort(latestFirst), ...unrecordedVerdicts(current, recorded).sort(latestFirst)],
+  };
+}
+
+export function votesOn({ run, group, setting, model }: ReadRun, { by, panel }: Verdict): PanelVotes {
+  const votes = panel.judgments.map(({ judge, answer, missing }) => ({
+    ...{ judge, primary: answer?.primary ?? null },
+    ...(missing && { missing }),
+  }));
+  return { run, group, setting, model, by, votes, consensus: panel.consensus };
+}
+
 /**
  * What judges have said of a workspace's runs. Of a judge's answers to one question under several settings or wordings,
- * it shows the latest. A judgment never changes, so each is read once.
+ * it shows the latest, and any that a panel counts. A judgment never changes, so each is read once.
  */
 export class StoredJudgments {
   readonly #workspace: Workspace;
-  readonly #byRun: () => Map<string, Entry[]>;
+  readonly #byRun: () => Map<string, Opinions>;
 
   constructor(workspace: Workspace) {
-    const { judgments } = workspace;
+    const { judgments, ballots } = workspace;
     const read = new Map<string, Entry>();
     const entryOf = (id: string): Entry => {
       const judgment = judgments.get(id);
@@ -55,59 +132,47 @@ export class StoredJudgments {
       return entry;
     };
     this.#workspace = workspace;
-    this.#byRun = untilChanged(workspace, ['judgments'], () => {
+    this.#byRun = untilChanged(workspace, ['judgments', 'ballots'], () => {
       const entries = judgments.ids().map((id) => read.get(id) ?? entryOf(id));
       entries.sort((a, b) => byText(a.judgment.judge, b.judgment.judge) || a.storedAtMs - b.storedAtMs);
-      const latest = new Map(entries.map((entry) => [entry.asked, entry]));
-      return grouped(
-        entries.filter((entry) => latest.get(entry.asked) === entry),
-        ({ run }) => run,
-      );
+      const cast = grouped(ballots.all(namedElsewhere), ({ run }) => run);
+      const byRun = grouped(entries, ({ run }) => run);
+      return new Map(Array.from(byRun, ([run, own]) => [run, opinionsOf(own, cast.get(run) ?? [])]));
+    });
+  }
+
+  /** Those of the runs that a judge has read. */
+  among(runs: readonly string[]): ReadRun[] {
+    const byRun = this.#byRun();
+    return runs.flatMap((run) => {
+      const opinions = byRun.get(run);
+      const record = opinions && (this.#workspace.runs.find(run) ?? this.#workspace.imports.find(run));
+      if (!opinions || !record) return [];
+      const { model = null } = 'settings' in record ? record.settings : record;
+      const group = 'settings' in record ? contentId('group', settingsOf(record)) : null;
+      return { run, group, setting: settingOf(record), model, ...opinions };
     });
   }
 
   of(run: string): StoredJudgment[] {
-    return (this.#byRun().get(run) ?? []).map(({ judgment }) => judgment);
+    return this.#byRun().get(run)?.judgments ?? [];
   }
 
   byRun(): Map<string, StoredJudgment[]> {
-    return new Map(Array.from(this.#byRun(), ([run, entries]) => [run, entries.map(({ judgment }) => judgment)]));
+    return new Map(Array.from(this.#byRun(), ([run, { judgments }]) => [run, judgments]));
   }
 
-  /** The panels of those of the runs that have one. */
-  panels(runs: readonly string[]): PanelVotes[] {
-    const byRun = this.#byRun();
-    return runs.flatMap((run) => {
-      const ballot = byRun.has(run) && ballotOf(byRun.get(run) ?? []);
-      const record = ballot && (this.#workspace.runs.find(run) ?? this.#workspace.imports.find(run));
-      if (!ballot || !record) return [];
-      const { model = null } = 'settings' in record ? record.settings : record;
-      const group = 'settings' in record ? contentId('group', settingsOf(record)) : null;
-      return { run, group, setting: settingOf(record), model, ...ballot };
-    });
+  /** Every panel's votes on one run, the latest first. */
+  panelsOn(id: string): PanelVotes[] {
+    return this.among([id]).flatMap((run) => run.verdicts.map((verdict) => votesOn(run, verdict)));
   }
 
-  /** The runs whose panel has one category among its modal ones, and a vote for the other. */
+  /** The runs whose latest panel has one category among its modal ones, and a vote for the other. */
   runsWith({ modal, vote }: { modal?: Category; vote?: Category }): string[] {
-    return [...this.#byRun()].flatMap(([run, entries]) => {
-      const ballot = ballotOf(entries);
-      const isModal = !modal || ballot?.consensus?.modal.includes(modal);
-      return isModal && (!vote || ballot?.votes.some(({ primary }) => primary === vote)) ? run : [];
+    return [...this.#byRun()].flatMap(([run, { verdicts }]) => {
+      const panel = verdicts[0]?.panel;
+      const isModal = !modal || panel?.consensus?.modal.includes(modal);
+      return isModal && (!vote || panel?.judgments.some(({ answer }) => answer?.primary === vote)) ? run : [];
     });
   }
-}
-
-/** A judge has one vote: its latest, if it was asked again under another prompt. Blind votes never mix with others. */
-function ballotOf(entries: readonly Entry[]): Pick<PanelVotes, 'votes' | 'consensus'> | undefined {
-  const votes = entries.filter(({ judgment }) => judgment.question === 'trajectory');
-  const blind = votes.toSorted((a, b) => a.storedAtMs - b.storedAtMs).at(-1)?.judgment.blind;
-  const asked = votes.map(({ judgment }) => judgment).filter((judgment) => judgment.blind === blind);
-  const latest = [...new Map(asked.map((judgment) => [judgment.judge, judgment])).values()];
-  if (latest.length === 0) return undefined;
-  const { consensus } = panelOf(
-    latest.map(({ judge, vote, missing }) =>
-      vote ? { judge, answer: vote } : { judge, missing: missing ?? 'invalid' },
-    ),
-  );
-  return { votes: latest.map(({ judge, vote }) => ({ judge, primary: vote?.primary ?? null })), consensus };
 }

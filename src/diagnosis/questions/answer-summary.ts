@@ -18,7 +18,11 @@ export interface AnswerSummary {
 
 export function summarizeAnswers(
   questions: readonly string[],
-  runs: readonly { setting: string; model: string | null; scans: readonly Scan[] }[],
+  runs: readonly {
+    setting: string;
+    model: string | null;
+    scans: readonly Pick<Scan, 'scanner' | 'judge' | 'value'>[];
+  }[],
 ): AnswerSummary[] {
   return questions.flatMap((question) => {
     const answers = runs.flatMap(({ setting, model, scans }) =>

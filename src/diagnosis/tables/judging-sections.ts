@@ -82,6 +82,33 @@ export function gapSections(runs: Runs, detail: Detail): Section[] {
 }
 
 /** On a screen, a "no" is counted and not listed. */
+/** One for each question. */
+export function answerSummarySections(answers: Judging['answers']): Section[] {
+  return Array.from(
+    grouped(answers, ({ question }) => question),
+    ([question, summaries]) => {
+      const values = [...new Set(summaries.flatMap(({ counts }) => counts.map(({ value }) => value)))];
+      const offered = values.some((value) => typeof value === 'boolean') ? [true, false] : values;
+      const hasMean = summaries.some(({ mean }) => mean !== null);
+      return {
+        title: `Answers to ${question}`,
+        table: {
+          columns: columns(
+            ['Setting', 'Model', 'Judge'],
+            ['Answered', ...offered.map(valueText), ...(hasMean ? ['Mean'] : [])],
+          ),
+          rows: summaries.map(({ setting, model, judge, answered, runs: asked, counts, mean }) => [
+            ...[setting, model ?? '', judge, share(answered, asked)],
+            ...offered.map((value) => String(counts.find((count) => count.value === value)?.runs ?? 0)),
+            ...(hasMean ? [decimal(mean)] : []),
+          ]),
+        },
+        notes: [],
+      };
+    },
+  );
+}
+
 function answerSections({ answers, runs }: Judging, detail: Detail): Section[] {
   return [...grouped(answers, ({ question }) => question)].flatMap(([question, summaries]) => {
     const rows = runs.flatMap(({ id, scans }) =>
@@ -91,26 +118,8 @@ function answerSections({ answers, runs }: Judging, detail: Detail): Section[] {
         return [[id, judge ?? '', valueText(value), turns.join(), quotes, ...(detail === 'full' ? [reason] : [])]];
       }),
     );
-    const values = [...new Set(summaries.flatMap(({ counts }) => counts.map(({ value }) => value)))];
-    const offered = values.some((value) => typeof value === 'boolean') ? [true, false] : values;
-    const hasMean = summaries.some(({ mean }) => mean !== null);
-    const summary: Section = {
-      title: `Answers to ${question}`,
-      table: {
-        columns: columns(
-          ['Setting', 'Model', 'Judge'],
-          ['Answered', ...offered.map(valueText), ...(hasMean ? ['Mean'] : [])],
-        ),
-        rows: summaries.map(({ setting, model, judge, answered, runs: asked, counts, mean }) => [
-          ...[setting, model ?? '', judge, share(answered, asked)],
-          ...offered.map((value) => String(counts.find((count) => count.value === value)?.runs ?? 0)),
-          ...(hasMean ? [decimal(mean)] : []),
-        ]),
-      },
-      notes: [],
-    };
     const titles = ['Run', 'Judge', 'Answer', 'Turn', 'Quotes', ...(detail === 'full' ? ['Explanation'] : [])];
-    return [summary, listing(`Evidence for ${question}`, titles, rows, detail)];
+    return [...answerSummarySections(summaries), listing(`Evidence for ${question}`, titles, rows, detail)];
   });
 }
 

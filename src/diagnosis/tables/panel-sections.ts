@@ -45,7 +45,7 @@ function modalSection({ runs, cohort, panels: { settings } }: Judging): Section 
 }
 
 /** The paper's Tables 4 and 5. */
-function completePanelSections({ panels }: Judging, detail: Detail): Section[] {
+export function completePanelSections({ panels }: Pick<Judging, 'panels'>, detail: Detail): Section[] {
   const settings = panels.settings.filter(({ all }) => all.traces > 0);
   const { traces, survivesDeletion, survivalGuaranteed, fleissKappa, krippendorffAlpha } = panels.overall.cohort;
   return [

@@ -5,6 +5,7 @@ import { BottleneckMaps } from '../../app/views/bottlenecks.js';
 import { eventPage } from '../../app/views/event-page.js';
 import { experimentsView } from '../../app/views/experiments.js';
 import { followRun } from '../../app/views/follow-run.js';
+import { HopFits } from '../../app/views/hop-fits.js';
 import { NotFoundError } from '../../app/views/not-found.js';
 import { overviews } from '../../app/views/overview.js';
 import { RangeCatalogue } from '../../app/views/range-catalogue.js';
@@ -31,6 +32,7 @@ export function workspaceRoutes(workspace: Workspace, evaluations: Evaluations):
   const runs = new RunReader(workspace, { writers, judgments });
   const results = new Results(workspace, { list, judgments });
   const bottlenecks = new BottleneckMaps(workspace, list);
+  const hops = new HopFits(workspace, list);
   const activity = new ActivityWatch(workspace, { writers, evaluations });
   const overview = overviews(workspace);
 
@@ -57,6 +59,7 @@ export function workspaceRoutes(workspace: Workspace, evaluations: Evaluations):
   get('/damage', NoQuery, () => list.damage());
   get('/results', queries.RunFilter, (filter) => results.view(filter));
   get('/bottlenecks', queries.RunFilter, (filter, c) => bottlenecks.under(filter, { signal: c.req.raw.signal }));
+  get('/hops', queries.RunFilter, (filter) => hops.under(filter));
 
   get('/runs/:id', NoQuery, (_, c) => runs.view(idOf(c)));
   get('/runs/:id/timeline', NoQuery, (_, c) => runs.timeline(idOf(c)));
