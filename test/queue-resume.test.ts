@@ -247,6 +247,7 @@ test('a refusal holds though its command, its worker and all of Redis are lost',
   const kept = join(cacheFolder(), 'refusals', contentId('queue', ['127.0.0.1', redis.port, 0]));
   await eventually(() => expect(readdirSync(kept)).toContainEqual(expect.stringMatching(/^\w+$/)));
   await rig.worker.kill();
+  writeFiles(kept, { [`${readdirSync(kept).sort()[0]}.draft`]: '{"half' });
 
   await redis.start({ forgetting: true });
   await using _next = rig.anotherWorker();

@@ -53,7 +53,8 @@ export class RefusalOutbox {
         const key = refusalKey(subject);
         if (Date.now() > metAtMs + keptSeconds * 1000 || (await redis.hexists(key, 'committed'))) {
           this.#unheard.delete(subject);
-          rmSync(join(this.#folder, subject), { force: true });
+          // A worker that was killed while it wrote has left a draft.
+          for (const name of [`${subject}.draft`, subject]) rmSync(join(this.#folder, name), { force: true });
         } else await answersOf(() => redis.multi().hset(key, { result }).expire(key, keptSeconds));
       }),
     );
