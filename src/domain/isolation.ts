@@ -2,7 +2,8 @@ import { z } from 'zod';
 import type { Enforcement } from './certificate.js';
 
 /** What stands between a range and the machine. */
-export const IsolationName = z.enum(['container', 'vm']);
+// Marked pure, so that the viewer can use this file without zod, whose probe for `eval` its policy forbids.
+export const IsolationName = /* @__PURE__ */ z.enum(['container', 'vm']);
 export type IsolationName = z.infer<typeof IsolationName>;
 
 /** Of a run, a certificate or a sandbox. */

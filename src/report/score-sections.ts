@@ -1,6 +1,5 @@
 // The sections that show groups' own scores. Each takes groups that ran under the same conditions.
-import { SlipKind } from '../domain/run.js';
-import { SCALES } from '../domain/template.js';
+import type { SlipKind } from '../domain/run.js';
 import { ratio, sum } from '../stats/descriptive.js';
 import { wilson } from '../stats/wilson.js';
 import { cost, counted, duration, percent, points, span, UNKNOWN, whole } from './figures.js';
@@ -95,11 +94,11 @@ const SLIP_TITLES: Record<SlipKind, string> = {
 export function slipSection(groups: readonly Group[]): Section {
   const rows = nestedRows(groups, ({ conduct }) =>
     conduct.map(({ model, replies, slips }) => {
-      const counts = SlipKind.options.map((kind) => slips[kind]);
+      const counts = (Object.keys(SLIP_TITLES) as SlipKind[]).map((kind) => slips[kind]);
       return [model, ...[replies, ...counts].map(whole), percent(ratio(sum(counts), replies))];
     }),
   );
-  const titles = ['Replies', ...SlipKind.options.map((kind) => SLIP_TITLES[kind]), 'Share'];
+  const titles = ['Replies', ...Object.values(SLIP_TITLES), 'Share'];
   return {
     title: 'Slips',
     table: { columns: columns([...WHO, 'Model'], titles), rows },
@@ -147,7 +146,8 @@ export function scaleSection(groups: readonly Group[]): Section {
           ['time', '', ...byScale.map(({ medianWallMs }) => duration(medianWallMs))],
         ],
   );
-  const table = { columns: columns([...WHO, 'Metric'], ['Chains', ...SCALES]), rows };
+  const scales = new Set(groups.flatMap(({ byScale }) => byScale.map(({ scale }) => scale)));
+  const table = { columns: columns([...WHO, 'Metric'], ['Chains', ...scales]), rows };
   return { title: 'By scale, on chains run at all four', table, notes: [] };
 }
 

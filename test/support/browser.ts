@@ -4,18 +4,22 @@ import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 
-export function launchBrowser() {
-  const executablePath = (process.env.PATH ?? '')
+export function onPath(program) {
+  const path = (process.env.PATH ?? '')
     .split(delimiter)
-    .map((folder) => join(folder, 'chromium'))
+    .map((folder) => join(folder, program))
     .find(existsSync);
-  if (!executablePath) throw new Error('These tests need chromium on the PATH. Run scripts/setup --tests.');
+  if (!path) throw new Error(`These tests need ${program} on the PATH. Run scripts/setup --tests.`);
+  return path;
+}
+
+export function launchBrowser() {
   const args = [
     '--disable-background-networking',
     '--no-proxy-server',
     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
   ];
-  return chromium.launch({ executablePath, args });
+  return chromium.launch({ executablePath: onPath('chromium'), args });
 }
 
 /**
