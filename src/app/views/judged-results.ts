@@ -5,10 +5,9 @@ import type { Scan } from '../../diagnosis/scanner.js';
 import { answerSummarySections } from '../../diagnosis/tables/judging-sections.js';
 import { completePanelSections } from '../../diagnosis/tables/panel-sections.js';
 import { byText, grouped } from '../../domain/grouped.js';
+import { writtenAnswerOf } from './scanner-answers.js';
 import type { JudgePanel, ResultsView, StoredJudgment } from './shapes.js';
 import { type ReadRun, votesOn } from './stored-judgments.js';
-
-const WRITTEN = 'question:';
 
 function judgePanels(runs: readonly ReadRun[]): JudgePanel[] {
   const all = runs.flatMap((run) => run.verdicts.map((verdict) => ({ run, verdict })));
@@ -35,10 +34,12 @@ function judgePanels(runs: readonly ReadRun[]): JudgePanel[] {
 }
 
 /** Blind answers are counted apart, as another judge's would be. */
-function scansOf({ question, judge, blind, answer }: StoredJudgment): Pick<Scan, 'scanner' | 'judge' | 'value'>[] {
-  if (!question.startsWith(WRITTEN)) return [];
+function scansOf(judgment: StoredJudgment): Pick<Scan, 'scanner' | 'judge' | 'value'>[] {
+  const { judge, blind, answer } = judgment;
+  const written = writtenAnswerOf(judgment);
+  if (!written) return [];
   const value = (answer?.value ?? null) as Scan['value'];
-  return [{ scanner: question.slice(WRITTEN.length), judge: blind ? `${judge}, blind` : judge, value }];
+  return [{ scanner: written.name, judge: blind ? `${judge}, blind` : judge, value }];
 }
 
 export function judgedResults(runs: readonly ReadRun[]): Pick<ResultsView, 'panels' | 'judgePanels' | 'answers'> {
