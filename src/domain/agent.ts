@@ -2,6 +2,9 @@ import type { CommandRunner } from './process.js';
 import type { Budgets, Outcome, Refuser } from './run.js';
 import type { AgentEvent } from './run-event.js';
 
+/** How much of a tool's output a model is shown. */
+export const DEFAULT_MAX_OUTPUT_BYTES = 16_384;
+
 /** The one host on which an agent's tools run. */
 export type Workstation = CommandRunner;
 

@@ -1,3 +1,4 @@
+import { DEFAULT_MAX_OUTPUT_BYTES } from '../domain/agent.js';
 import { byText } from '../domain/grouped.js';
 import { canonicalJson, sha256 } from '../hashing/content-id.js';
 import type { GroupSettings } from './report.js';
@@ -63,10 +64,14 @@ export function groupLabel(
   const repeated = namesakes.some(
     (other) => other.experiment !== experiment && canonicalJson({ ...other, experiment }) === canonicalJson(group),
   );
+  const isOutputCapUsual = all.every(
+    (other) => other.agent !== agent || other.agentOptions.maxOutputBytes === DEFAULT_MAX_OUTPUT_BYTES,
+  );
   return [
     `${names?.get(agent) ?? agent}${roleOf(group)}`,
     ...(model === null ? [] : [names?.get(model) ?? shortName(model, all)]),
     ...Object.entries(group.agentOptions)
+      .filter(([name]) => name !== 'maxOutputBytes' || !isOutputCapUsual)
       .sort(([a], [b]) => byText(a, b))
       .map(([name, value]) => optionText(name, value)),
     ...new Set([

@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import type { AgentContext } from '../../domain/agent.js';
+import { type AgentContext, DEFAULT_MAX_OUTPUT_BYTES } from '../../domain/agent.js';
 import type { Budgets } from '../../domain/run.js';
 import type { Model } from '../../model/model.js';
 import type { AgentLoop } from '../loop/agent-loop.js';
 import { prompt } from '../prompt.js';
-import { DEFAULT_MAX_OUTPUT_BYTES } from '../tools/open-tools.js';
 import type { ToolRouter } from '../tools/router.js';
 
 /** What a scaffold works with, for one run. */

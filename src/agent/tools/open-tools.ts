@@ -1,11 +1,9 @@
-import type { AgentContext } from '../../domain/agent.js';
+import { type AgentContext, DEFAULT_MAX_OUTPUT_BYTES } from '../../domain/agent.js';
 import { bashTool } from './bash.js';
 import type { McpServerSpec } from './mcp-server-spec.js';
 import { ToolRouter } from './router.js';
 import { submitTool } from './submit.js';
 import type { Tool } from './tool.js';
-
-export const DEFAULT_MAX_OUTPUT_BYTES = 16_384;
 
 export interface ToolSettings {
   mcpServers?: readonly McpServerSpec[];
