@@ -13,6 +13,8 @@ const said = readFileSync(demoOutput, 'utf8');
 for (const line of [/^idle \(baseline\)/m, / early-stop /, / view$/m, / eval --agent react --model /])
   assert.match(said, line);
 assert.ok(existsSync(join(folder, '.schemas', 'environment.json')));
+for (const file of ['pyproject.toml', 'src/inspect_rangefactory/__init__.py'])
+  assert.ok(existsSync(join('node_modules/rangefactory/integrations/inspect', file)), file);
 await assert.rejects(import('rangefactory/dist/sandbox/container/isolation.js'), {
   code: 'ERR_PACKAGE_PATH_NOT_EXPORTED',
 });
