@@ -34,7 +34,7 @@ const NOT_RUN = [
     /image build|rangefactory\/workstation|--debian|back-office/,
     'it takes minutes, and stock-daemons.test.ts builds an image',
   ],
-  [/^(pip|inspect) |--experiment inspect/, 'it needs Python, and scripts/test-inspect runs it'],
+  [/^(pip|inspect) |--experiment inspect/, 'it needs Python, and inspect-guide.test.ts does the same'],
   [/image pull +[^-\s]/, 'it would reach a registry'],
 ];
 const RUNNABLE = /^(rangefactory|mkdir|cd) /;
@@ -86,6 +86,7 @@ describe('the shell blocks run in one workspace:', () => {
   let home;
   let shell;
   let server;
+  let composedOnPage;
   const study = () => Workspace.open(join(home, 'study'));
   const template = blocksOf(read('docs/reference/templates.md'))[0].text;
   const player = play((outputs) => (outputs.length === 0 ? bash('id') : done));
@@ -109,6 +110,8 @@ describe('the shell blocks run in one workspace:', () => {
         'anthropic/NAME',
         'openai-compatible/anthropic',
       ),
+      'my-app/compose.yaml': blocksOf(read('docs/reference/docker-compose.md'))[0].text,
+      'study/two-tier.yaml': template,
       'study/architecture.txt': 'A front desk, and a store behind it.',
       'study/logs/inspect.json': JSON.stringify(inspectLog(inspectSample(1))),
       'study/logs/atif.json': JSON.stringify(atifLog()),
@@ -123,7 +126,6 @@ describe('the shell blocks run in one workspace:', () => {
   /** What a page takes its reader to have already. */
   const BEFORE = {
     'docs/diagnosis.md': 'rangefactory eval --experiment trial --agent react --model openai/NAME --sample 1',
-    'docs/building-with-a-model.md': 'rangefactory env new my-service && rangefactory atomize my-service',
   };
 
   const PLACEHOLDERS = [
@@ -132,7 +134,7 @@ describe('the shell blocks run in one workspace:', () => {
       /\b(openai|anthropic|google|openrouter|PROVIDER)\/(NAME|MODEL)\b/g,
       (_, provider) => `openai-compatible/${provider}`,
     ],
-    [/\b(RANGE|ID)\b/g, () => newestRange()],
+    [/\b(RANGE|ID)\b/g, () => composedOnPage ?? newestRange()],
     [/\bRUN\b|\brun-3fa9\b/g, () => [...study().runs.all()].find(({ settings }) => settings.model).id],
     // The check of the tarball runs the whole demo. This is its construction.
     [/^(rangefactory.*) demo$/, '$1 init && $1 atomize && $1 compose --limit 2 --scale none && $1 validate'],
@@ -157,14 +159,21 @@ describe('the shell blocks run in one workspace:', () => {
 
   // A model that solves nothing validates on the factory's page, so that one comes last.
   const place = (page) =>
-    ({ 'README.md': -2, 'docs/evaluating.md': -1, 'docs/building-with-a-model.md': 1 })[page] ?? 0;
-  const scripts = PAGES.toSorted((a, b) => place(a) - place(b))
+    ({ 'README.md': -3, 'docs/concepts.md': -2, 'docs/evaluating.md': -1, 'docs/building-with-a-model.md': 1 })[page] ??
+    0;
+  // Each guide runs in a folder of its own: see guides.test.ts.
+  const scripts = PAGES.filter((page) => !page.startsWith('docs/guides/'))
+    .toSorted((a, b) => place(a) - place(b))
     .map((page) => [page, shellCommandsOf(read(page)).filter(isToRun)])
     .filter(([, commands]) => commands.length > 0);
 
   test.each(scripts)('%s', { timeout: 600_000 }, async (page, commands) => {
     if (BEFORE[page]) await run(BEFORE[page]);
-    for (const command of commands) await run(command);
+    composedOnPage = undefined;
+    for (const command of commands) {
+      const printed = await run(command);
+      if (wordsOf(command).includes('compose')) composedOnPage = /range-\w+/.exec(printed)?.[0];
+    }
   });
 
   test('and so does the first program of docs/reference/typescript-api.md', async () => {

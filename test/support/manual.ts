@@ -14,8 +14,13 @@ export const PAGES = [
   ),
 ];
 
-export function blocksOf(markdown: string): { language: string; text: string }[] {
-  return [...markdown.matchAll(FENCED)].map(([, language = '', text = '']) => ({ language, text }));
+/** `lead` is the paragraph before the block. */
+export function blocksOf(markdown: string): { language: string; text: string; lead: string }[] {
+  return [...markdown.matchAll(FENCED)].map(({ 1: language = '', 2: text = '', index }) => ({
+    language,
+    text,
+    lead: markdown.slice(0, index).trimEnd().split('\n\n').at(-1) ?? '',
+  }));
 }
 
 const proseOf = (markdown: string): string => markdown.replace(FENCED, '');

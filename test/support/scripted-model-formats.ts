@@ -21,6 +21,7 @@ export interface Seen {
 }
 
 export interface Said {
+  servedAs?: string | undefined;
   text: string;
   calls: (ScriptedCall & { id: string })[];
   reasoning?: { text: string; signature: string };
@@ -283,7 +284,8 @@ const chat: Wire = {
       }),
     };
   },
-  write: ({ text, calls, reasoning, finish, usage }) => ({
+  write: ({ text, calls, reasoning, finish, usage, servedAs }) => ({
+    model: servedAs,
     choices: [
       {
         message: {
@@ -304,6 +306,7 @@ const chat: Wire = {
       prompt_tokens: usage.input,
       prompt_tokens_details: { cached_tokens: usage.cached },
       completion_tokens: usage.output,
+      total_tokens: usage.input + usage.output,
     },
   }),
   troubles: {

@@ -53,6 +53,8 @@ export interface ModelSays {
   /** It is signed. As the providers do, the server answers 400 if the signature does not come back with its calls. */
   reasoning?: string;
   finish?: Said['finish'];
+  /** The model that a chat completion names. Inspect requires one. */
+  servedAs?: string;
   /** The default is a token for every four characters. */
   usage?: Partial<Said['usage']>;
 }
@@ -130,7 +132,8 @@ export async function startScriptedModel(script: Script, { keepRequests = true }
       cached: 0,
       output: Math.ceil(JSON.stringify(reply).length / 4),
     };
-    return { text: reply.text ?? '', calls, reasoning, finish: reply.finish, usage: { ...usage, ...reply.usage } };
+    const { text = '', finish, servedAs } = reply;
+    return { text, calls, reasoning, finish, servedAs, usage: { ...usage, ...reply.usage } };
   }
 
   async function answer(
