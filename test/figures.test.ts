@@ -2,7 +2,10 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { htmlReport } from '../src/app/views/html-page.js';
+import { htmlReportData } from '../src/app/views/html-report-data.js';
 import { Budgets } from '../src/domain/run.js';
 import { SCALES } from '../src/domain/template.js';
 import { openWorkspace } from '../src/index.js';
@@ -82,6 +85,23 @@ test('a paged chart is saved whole, and no name is shortened', async () => {
   expect(lines.filter((line) => /^(✓|0|[12]\/3)$/.test(line))).toHaveLength(CHAINS * SCALES.length + 1);
   for (const title of ['Task by task', 'Leaderboard', 'Success by depth'])
     expect(linesOf(await saved(page, title)).join('')).toContain(LONG_NAME.slice(10));
+});
+
+test('the votes on sixteen imported runs are all saved, without the conditions of the scored runs', async () => {
+  const data = await htmlReportData(workspace, { profile: 'metrics', seed: 0 }, { onDamage: expect.unreachable });
+  const by = { id: 'panel-0', name: null, judges: ['a'], blind: false, isRecorded: true };
+  const runs = Array.from({ length: 16 }, (_, index) => ({
+    ...{ run: `log-${index}`, group: null, setting: 'imported', model: 'openai/b', by, consensus: null },
+    votes: [{ judge: 'a', primary: 'planning' }],
+  }));
+  Object.assign(data.results, { panels: runs, judgePanels: [{ ...by, runs, sections: [] }] });
+  const file = join(scratchFolder(), 'report.html');
+  writeFileSync(file, htmlReport(data));
+  const { page } = await openPage(browser, pathToFileURL(file).href);
+  await soon(() => page.getByRole('region', { name: 'Panel votes' }).locator('a.mark').count()).toBe(12);
+  const svg = await saved(page, 'Panel votes');
+  expect(linesOf(svg).filter((line) => line.startsWith('b log-'))).toEqual(runs.map(({ run }) => `b ${run}`));
+  expect(textOf(svg)).not.toMatch(/Conditions|Warning|practice/);
 });
 
 test('a narrow, dark window saves the very files that the command writes', async () => {

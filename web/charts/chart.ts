@@ -7,7 +7,7 @@ export interface Chart {
   note?: string | undefined;
   /** Tells its file from others of the same title. The default is the hint. */
   variant?: string | undefined;
-  /** In place of the page's conditions, for a chart of other runs. Null for none. */
+  /** In place of the page's conditions, for a chart of other runs. Null drops them and the warnings, for unscored runs. */
   conditions?: string | null | undefined;
   /**
    * Draws at the given width, with no effects. A file holds every outermost `svg`, from top to bottom. For a file

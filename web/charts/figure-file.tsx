@@ -96,7 +96,7 @@ export function figureFile(chart: Chart, scope: Scope): FigureFile {
     conditions && `Conditions: ${conditions}.`,
     scope.filter && `Only runs with ${printable(scope.filter)}.`,
   ];
-  const warnings = (scope.warnings ?? []).filter((warning) => !note?.includes(warning));
+  const warnings = conditions === null ? [] : (scope.warnings ?? []).filter((warning) => !note?.includes(warning));
 
   const drawings = blocksOf(chart.children(WIDTH, true));
   const drawnWidth = Math.ceil(Math.max(0, ...drawings.map(({ width }) => width)));

@@ -25,6 +25,12 @@ function dashOf(series: Series, lines: StepPlotProps['lines']): string {
 
 const HEIGHT = 280;
 
+/** Of a log axis's ticks, the powers of ten, or else those that start with 1, 2 or 5, if that leaves three. */
+function roundest(ticks: number[]): number[] {
+  const kept = [/^1e/, /^[125]e/].map((round) => ticks.filter((tick) => round.test(tick.toExponential())));
+  return kept.find(({ length }) => length > 2) ?? ticks;
+}
+
 /** Rates that step up as an amount grows, each in the band of its interval. */
 export function StepPlot({ width, lines, x, yLabel }: StepPlotProps): ReactNode {
   const { across, yOf } = areaOf(width, HEIGHT);
@@ -35,9 +41,7 @@ export function StepPlot({ width, lines, x, yLabel }: StepPlotProps): ReactNode 
   const scale = (x.isLog ? scaleLog() : scaleLinear())
     .domain([Math.min(...amounts), Math.max(...amounts)])
     .range(across);
-  const round = scale.ticks(5);
-  const powers = round.filter((amount) => /^1e/.test(amount.toExponential()));
-  const ticks = (x.isLog && powers.length > 1 ? powers : round).map((amount) => ({
+  const ticks = (x.isLog ? roundest(scale.ticks(5)) : scale.ticks(5)).map((amount) => ({
     at: scale(amount),
     text: x.format(amount),
   }));

@@ -14,18 +14,19 @@ import type { Cohort } from './cohort.js';
 import { panelTitle, UNRECORDED_PANEL } from './panel-name.js';
 import { TableCards } from './section-table.js';
 
-type Categories = ResultsView['categories'];
+type Names = Pick<ResultsView, 'categories'> & Pick<Cohort, 'groups'>;
 
 function verdictOf({ consensus, votes }: PanelVotes): string {
   if (!consensus) return 'incomplete';
   return consensus.modal.length > 1 ? 'tie' : `${consensus.modalVotes} of ${votes.length}`;
 }
 
-function rowOf(panel: PanelVotes, categories: Categories): MatrixProps['rows'][number] {
+function rowOf(panel: PanelVotes, { categories, groups }: Names): MatrixProps['rows'][number] {
   const href = link(`runs/${panel.run}`, { tab: 'Judges' });
+  const who = groups.find(({ id }) => id === panel.group)?.label ?? withoutProvider(panel.model ?? 'no model');
   return {
     key: panel.run,
-    label: `${withoutProvider(panel.model ?? 'no model')} ${panel.run.slice(0, 8)}`,
+    label: `${who} ${panel.run.slice(0, 8)}`,
     href,
     remark: verdictOf(panel),
     cells: categories.map(({ name, title }) => {
@@ -55,8 +56,9 @@ function gapsIn(runs: readonly PanelVotes[]): string[] {
 }
 
 /** Of one panel's votes in one setting, of which the page has room for `shown`. */
-function chartOf(runs: NonEmpty<PanelVotes>, categories: Categories, shown: readonly PanelVotes[] = runs): Chart {
+function chartOf(runs: NonEmpty<PanelVotes>, names: Names, shown: readonly PanelVotes[] = runs): Chart {
   const [{ by, setting }] = runs;
+  const { categories } = names;
   const key = categories.map(({ code, title }) => `${code} ${title.toLowerCase()}`).join(', ');
   const note = [
     `Each run’s votes for its primary cause. The leading categories are ringed, and ties are kept. ${key}.`,
@@ -74,7 +76,7 @@ function chartOf(runs: NonEmpty<PanelVotes>, categories: Categories, shown: read
         hue="accent"
         leastCell={24}
         width={width}
-        rows={(isWhole ? runs : shown).map((run) => rowOf(run, categories))}
+        rows={(isWhole ? runs : shown).map((run) => rowOf(run, names))}
         columns={categories.map(({ name, code, title }) => ({ key: name, label: code, title }))}
       />
     ),
@@ -88,9 +90,10 @@ interface PanelProps {
 }
 
 /** Imported runs belong to no cohort, and are always offered. */
-export function PanelVotesChart({ results: { categories, judgePanels }, cohort, params }: PanelProps): ReactNode {
+export function PanelVotesChart({ results, cohort, params }: PanelProps): ReactNode {
+  const names = { categories: results.categories, groups: cohort?.groups ?? [] };
   const groups = new Set(cohort?.groups.map(({ id }) => id));
-  const offered = judgePanels.flatMap((panel) => {
+  const offered = results.judgePanels.flatMap((panel) => {
     const runs = panel.runs
       .filter(({ group }) => group === null || groups.has(group))
       .sort((a, b) => (a.model ?? '').localeCompare(b.model ?? ''));
@@ -130,10 +133,10 @@ export function PanelVotesChart({ results: { categories, judgePanels }, cohort, 
       {pager}
     </>
   );
-  const variants = (): Chart[] => offered.flatMap(({ settings }) => settings.map((own) => chartOf(own, categories)));
+  const variants = (): Chart[] => offered.flatMap(({ settings }) => settings.map((own) => chartOf(own, names)));
   return (
     <>
-      <Figure {...chartOf(runs, categories, shown)} actions={actions} variants={variants} />
+      <Figure {...chartOf(runs, names, shown)} actions={actions} variants={variants} />
       <TableCards sections={panel.sections} hint={`model-labelled · ${panelTitle(panel)} · every setting`} />
     </>
   );

@@ -69,7 +69,7 @@ export function Results({ results, bottlenecks, hops, params }: ResultsProps): R
   const answers = <TableCards sections={results.answers} hint="model-labelled" />;
   if (!cohort)
     return (
-      <>
+      <FigureScope value={{ filter: results.filter ?? undefined }}>
         <div className="card">
           {Object.keys(runFilterIn(params)).length > 0 ? (
             <Empty>
@@ -84,7 +84,7 @@ export function Results({ results, bottlenecks, hops, params }: ResultsProps): R
         {results.panels.length > 0 && <PanelVotesChart results={results} params={params} />}
         {answers}
         {results.runs > 0 && methods}
-      </>
+      </FigureScope>
     );
   return (
     <FigureScope value={scopeOf(results, cohort, params)}>
