@@ -1,7 +1,8 @@
-// Compiles src/ to dist/, file for file, and bundles web/ into dist/web/. Only changed files are replaced, each
-// atomically, so a build is quick and is safe beside a running command. Types are checked by `npm run typecheck`.
+// Bundles the command and the library into dist/bundle/, and web/ into dist/web/. For scripts, benchmarks and tests it
+// also compiles src/ to dist/, file for file. Only changed files are replaced, each atomically, so building the same
+// source again is safe beside a running command. Types are checked by `npm run typecheck`.
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -16,16 +17,42 @@ function replace(path, text) {
   renameSync(`${path}.${process.pid}`, path);
 }
 
-async function compileSource() {
-  const { outputFiles } = await build({
+const FOR_NODE = { absWorkingDir: root, platform: 'node', format: 'esm', target: 'node20.19', write: false };
+
+const compileFiles = () =>
+  build({
+    ...FOR_NODE,
     entryPoints: filesUnder('src').filter((file) => /(?<!\.test|\.d)\.ts$/.test(file)),
     outdir: join(root, 'dist'),
     outbase: join(root, 'src'),
-    platform: 'node',
-    format: 'esm',
-    target: 'node20.19',
-    write: false,
   });
+
+/** A module finds the package's other files from where it stands, so in a bundle it keeps its own address. */
+const ownAddresses = {
+  name: 'own-addresses',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      const compiled = `../${relative(join(root, 'src'), path).replace(/\.ts$/, '.js')}`;
+      const address = `new URL(${JSON.stringify(compiled)}, import.meta.url).href`;
+      return { loader: 'ts', contents: readFileSync(path, 'utf8').replaceAll('import.meta.url', address) };
+    }),
+};
+
+/** Node loads each file by itself, and a command needs hundreds. The two share chunks, and so one copy of each class. */
+const bundleProgram = () =>
+  build({
+    ...FOR_NODE,
+    entryPoints: { main: 'src/cli/main.ts', index: 'src/index.ts' },
+    outdir: join(root, 'dist', 'bundle'),
+    bundle: true,
+    splitting: true,
+    packages: 'external',
+    keepNames: true,
+    plugins: [ownAddresses],
+  });
+
+async function compileSource() {
+  const outputFiles = (await Promise.all([compileFiles(), bundleProgram()])).flatMap((built) => built.outputFiles);
   for (const { path, text } of outputFiles) replace(path, text);
 
   const current = new Set(outputFiles.map(({ path }) => path));
@@ -36,16 +63,12 @@ async function compileSource() {
 /** The program that runs in a VM, which has no packages. */
 async function bundleGuest() {
   const { outputFiles, metafile } = await build({
-    absWorkingDir: root,
+    ...FOR_NODE,
     entryPoints: ['src/sandbox/vm/guest/main.ts'],
     bundle: true,
-    platform: 'node',
-    format: 'esm',
-    target: 'node20.19',
     banner: { js: "import { createRequire } from 'node:module';\nconst require = createRequire(import.meta.url);" },
     legalComments: 'none',
     metafile: true,
-    write: false,
   });
   const bundled = Object.keys(Object.values(metafile.outputs)[0].inputs);
   replace(join(root, 'dist', 'sandbox', 'vm', 'guest.mjs'), outputFiles[0].text + licencesOf(bundled));

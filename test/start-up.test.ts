@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
 
@@ -15,9 +16,13 @@ const LIST_SCRIPTS = `data:text/javascript,import { writeSync } from "node:fs"; 
   });`;
 
 /** A command's code belongs behind `lazily`, and so does every library but the parser. */
-const isHeavy = (file) => /node_modules\/(?!commander\/)|^dist\/cli\/commands\//.test(file);
+const isHeavy = (file) => /node_modules\/(?!commander\/)|^src\/cli\/commands\//.test(file);
 /** Node loads each file by itself, so many small ones are slow too. */
 const MAX_FILES = 40;
+
+/** The bundler heads each module with its path. */
+const withSources = (file) =>
+  file.startsWith('dist/') ? [file, ...(readFileSync(file, 'utf8').match(/(?<=^\/\/ )src\/\S+$/gm) ?? [])] : file;
 
 function filesLoadedBy(...args) {
   const bin = fileURLToPath(new URL('bin/rangefactory.js', ROOT));
@@ -26,18 +31,20 @@ function filesLoadedBy(...args) {
     encoding: 'utf8',
   });
   const files = `${output[3]}`.split(' ').flatMap((url) => (url.startsWith('file:') ? url.replace(ROOT, '') : []));
-  expect(files).toContain('dist/cli/main.js');
+  expect(files).toContain('dist/bundle/main.js');
   return files;
 }
 
 it.each(['--help', 'eval --help'])('%s loads few files, no command, and no library but the parser', (line) => {
   const files = filesLoadedBy(...line.split(' '));
-  expect(files.filter(isHeavy)).toEqual([]);
+  expect(files.flatMap(withSources).filter(isHeavy)).toEqual([]);
   expect(files.length, files.join('\n')).toBeLessThanOrEqual(MAX_FILES);
 });
 
 it('a command that runs does load its code and libraries', () => {
-  const heavy = filesLoadedBy('-C', fileURLToPath(new URL('test/support', ROOT)), 'list').filter(isHeavy);
-  expect(heavy).toContain('dist/cli/commands/inventory.js');
+  const heavy = filesLoadedBy('-C', fileURLToPath(new URL('test/support', ROOT)), 'list')
+    .flatMap(withSources)
+    .filter(isHeavy);
+  expect(heavy).toContain('src/cli/commands/inventory.ts');
   expect(heavy.some((file) => file.includes('node_modules/zod/'))).toBe(true);
 });
