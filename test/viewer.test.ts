@@ -292,7 +292,7 @@ test('the Stop button stops an evaluation, and its run’s page follows the next
     allowed: /ERR_(CONNECTION|INCOMPLETE)/,
     viewport: { width: 390, height: 800 },
   });
-  const jobs = region(page, 'In progress');
+  const jobs = region(page, 'Jobs');
   await jobs.getByText('turn 3').waitFor();
   expect(await jobs.locator('.job').count()).toBe(1);
   expect(await page.locator('.top-status').evaluate(hiddenWidth)).toBe(0);
