@@ -1,5 +1,5 @@
 // What the viewer says of judges must be what `diagnose` said.
-import { rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { StoredJudgments } from '../src/app/views/stored-judgments.js';
@@ -152,4 +152,42 @@ test('the results count each judge’s answers to a written question, without it
     ['openai-compatible/b', expect.stringContaining('2/2'), '0', '2'],
   ]);
   expect(await page.content()).not.toContain('telling');
+});
+
+test.each(['judgments', 'ballots'])('damage in %s/ is named until the file is restored', async (kind) => {
+  await using study = await studyOf(1);
+  await study.ask(['a', 'b', 'c']);
+  const [id] = study.stored[kind].ids();
+  const file = study.stored[kind].pathOf(id);
+  const sound = readFileSync(file);
+  truncateSync(file, 30);
+  const judgments = new StoredJudgments(study.stored);
+  expect(judgments.damaged()).toMatchObject([{ file: `${kind}/${id}.json` }]);
+  expect(judgesOf(judgments.panelsOn(study.ids[0]))).toEqual(kind === 'ballots' ? ['a,b,c'] : []);
+  writeFileSync(file, sound);
+  expect(judgments.damaged()).toEqual([]);
+  expect(judgments.panelsOn(study.ids[0])).toMatchObject([{ by: { isRecorded: true } }]);
+});
+
+test('a damaged judgment costs no score, and pages and figures name it', async () => {
+  await using study = await studyOf();
+  await study.ask(['a', 'b']);
+  const [id] = study.stored.judgments.ids();
+  truncateSync(study.stored.judgments.pathOf(id), 30);
+  const folder = scratchFolder();
+  const written = await cli(study.folder, ['report', '--figures', folder, '--name', 'openai/model-a=Alpha']);
+  expect(written).toMatchObject({ status: 0, stderr: expect.stringContaining(`Left out: judgments/${id}.json`) });
+  const name = readdirSync(folder).find((one) => /panel-votes.*(?<!plain)\.svg$/.test(one));
+  const figure = readFileSync(join(folder, name), 'utf8');
+  expect(figure).toContain(id);
+  expect(figure).toContain('Alpha');
+  expect(figure).not.toContain('model-a');
+
+  await using view = await startView(study.folder);
+  const { page } = await openPage(browser, `${view.address}#/results?vote=planning`, SERVER_STOPS_FIRST);
+  await page.getByRole('alert').filter({ hasText: id }).waitFor();
+  await page.locator('.notice', { hasText: 'chosen by their outcome' }).waitFor();
+  await page.goto(`${view.address}#/runs/${study.ids[0]}?tab=Judges`);
+  await page.getByRole('article').first().waitFor();
+  await page.getByRole('alert').filter({ hasText: id }).waitFor();
 });

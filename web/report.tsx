@@ -7,7 +7,7 @@ import type { HtmlReportData } from './data/shapes.js';
 import { EmbeddedRun } from './offline/embedded-run.js';
 import { embeddedFacets, embeddedPage } from './offline/embedded-runs.js';
 import { counted, moment } from './parts/figures.js';
-import { LeftOut } from './parts/notices.js';
+import { DamagedJudgments, LeftOut } from './parts/notices.js';
 import { Shell } from './parts/shell.js';
 import { Results } from './results/results.js';
 import { runFilterIn } from './runs/run-filter.js';
@@ -33,6 +33,7 @@ function Report(): ReactNode {
       }
     >
       {!id && <LeftOut files={damaged} total={damaged.length} />}
+      {!isRuns && <DamagedJudgments files={data.results.damagedJudgments} />}
       {isRuns && id && <EmbeddedRun data={data} id={id} />}
       {isRuns && !id && (
         <RunList

@@ -6,7 +6,7 @@ import { canonicalJson, contentId } from '../hashing/content-id.js';
 import { sum } from '../stats/descriptive.js';
 import type { HopTrials } from '../stats/hop-design.js';
 import { fitHops } from '../stats/hop-model.js';
-import { groupLabel } from './group-label.js';
+import { type DisplayNames, displayedLabel } from './display-names.js';
 import { type Sample, SampleCollector } from './samples.js';
 import { conditionsText } from './section.js';
 
@@ -58,7 +58,7 @@ const countsOf = (all: readonly Trials[]): HopCounts => ({
   credited: sum(all.map(({ successes }) => successes)),
 });
 
-function cohortOf(samples: NonEmpty<Sample>, everyAgent: readonly GroupSettings[]): HopCohort {
+function cohortOf(samples: NonEmpty<Sample>, everyAgent: readonly GroupSettings[], names: DisplayNames): HopCohort {
   const agents = grouped(samples, idOf);
   if (agents.size > MOST_AGENTS)
     throw new InputError(
@@ -76,7 +76,7 @@ function cohortOf(samples: NonEmpty<Sample>, everyAgent: readonly GroupSettings[
     fromHops: distinct(samples.map(({ settings }) => settings.conditions.fromHop)),
     agents: Array.from(agents, ([id, own]) => ({
       id,
-      label: groupLabel(agentOf(own[0]), everyAgent),
+      label: displayedLabel(agentOf(own[0]), everyAgent, { names }),
       model: own[0].settings.model,
       level: own[0].settings.level,
       experiments: [...new Set(own.map(({ settings }) => settings.experiment))],
@@ -97,7 +97,7 @@ function cohortOf(samples: NonEmpty<Sample>, everyAgent: readonly GroupSettings[
 }
 
 /** One fit for each set of conditions, without the baselines. The order of the runs does not matter. */
-export function hopCohorts(runs: Iterable<ReportedRun>): HopCohort[] {
+export function hopCohorts(runs: Iterable<ReportedRun>, names: DisplayNames = new Map()): HopCohort[] {
   const collector = new SampleCollector();
   for (const run of runs) {
     if (run.outcome !== 'infrastructure' && isCounted(run) && !isBaseline(run.settings.agent))
@@ -106,5 +106,5 @@ export function hopCohorts(runs: Iterable<ReportedRun>): HopCohort[] {
   const samples = collector.samples();
   const everyAgent = samples.map(agentOf);
   const cohorts = grouped(samples, (sample) => canonicalJson(agentOf(sample).conditions));
-  return Array.from(cohorts.values(), (own) => cohortOf(own, everyAgent));
+  return Array.from(cohorts.values(), (own) => cohortOf(own, everyAgent, names));
 }

@@ -31,6 +31,17 @@ export function LeftOut({ files, total }: { files: { file: string; reason?: stri
   );
 }
 
+const MOST_NAMED = 5;
+
+export function damagedJudgmentsText(files: readonly string[]): string {
+  const more = files.length > MOST_NAMED ? `, and ${whole(files.length - MOST_NAMED)} more` : '';
+  return `Judges’ votes or answers may be missing, or apart from their panel. This cannot be read: ${files.slice(0, MOST_NAMED).join(', ')}${more}.`;
+}
+
+export function DamagedJudgments({ files }: { files: readonly string[] }): ReactNode {
+  return files.length > 0 && <Failure message={damagedJudgmentsText(files)} />;
+}
+
 /** Says what is missing, and the command that makes it. */
 export function Empty({ children, command }: { children: ReactNode; command?: string | undefined }): ReactNode {
   return (

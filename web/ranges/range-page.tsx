@@ -113,7 +113,10 @@ function Range({ range }: { range: RangeView }): ReactNode {
       </Figure>
       <div className="columns">
         <div className="stack">
-          <CertificateCard range={range} />
+          {range.unreadable.map((message) => (
+            <Failure key={message} message={message} />
+          ))}
+          {range.unreadable.length === 0 && <CertificateCard range={range} />}
           <HiddenGuides>
             <FetchedGuides id={id} />
           </HiddenGuides>

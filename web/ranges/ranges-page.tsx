@@ -5,7 +5,7 @@ import { useResource } from '../data/use-resource.js';
 import { Status, Tag } from '../parts/badges.js';
 import { whole } from '../parts/figures.js';
 import { FilterChips, FilterChoice, FilterText, only } from '../parts/filters.js';
-import { Empty, Loaded } from '../parts/notices.js';
+import { Empty, Failure, Loaded } from '../parts/notices.js';
 import { type Column, Pager, Table } from '../parts/table.js';
 import { isolationName } from './isolation.js';
 
@@ -88,6 +88,9 @@ export function RangesPage({ params, revision }: { params: Params; revision: num
         ))}
         <FilterChips labels={CHIPS} params={params} />
       </div>
+      {page.data?.unreadable.map((message) => (
+        <Failure key={message} message={message} />
+      ))}
       <Loaded from={page}>
         {({ items, templates }) => (
           <div className="card flush">

@@ -8,7 +8,9 @@ import type { Cohort } from './cohort.js';
 export const NOT_COMPARABLE = 'Scores on the practice library are not comparable with published benchmarks.';
 
 /** The filters that choose runs by how they went. */
-const BY_RESULT = ['outcome', 'minHop', 'maxHop', 'modal', 'vote'];
+const BY_RESULT = ['outcome', 'minHop', 'maxHop', 'refusedBy', 'conduct', 'answer', 'modal', 'vote'];
+
+export const isChosenByResult = (params: Params): boolean => BY_RESULT.some((name) => params[name]);
 
 /** What a reader needs who has one figure and nothing else. */
 export function scopeOf({ report, filter }: ResultsView, cohort: Cohort, params: Params): Scope {
@@ -28,7 +30,7 @@ export function scopeOf({ report, filter }: ResultsView, cohort: Cohort, params:
     conditions: cohort.conditions,
     filter: filter ?? undefined,
     warnings: [
-      BY_RESULT.some((name) => params[name]) &&
+      isChosenByResult(params) &&
         'Warning: these runs were chosen by their outcome, so their rates say nothing of an agent.',
       ...warnings,
       unscored.length > 0 && `In no score, under these or other conditions: ${unscored.join(', ')}.`,

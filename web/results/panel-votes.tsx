@@ -8,13 +8,13 @@ import type { PanelVotes, ResultsView } from '../data/shapes.js';
 import { withoutProvider } from '../parts/badges.js';
 import { Card } from '../parts/card.js';
 import { counted, words } from '../parts/figures.js';
-import { Empty } from '../parts/notices.js';
+import { damagedJudgmentsText, Empty } from '../parts/notices.js';
 import { usePage } from '../parts/use-page.js';
 import type { Cohort } from './cohort.js';
 import { panelTitle, UNRECORDED_PANEL } from './panel-name.js';
 import { TableCards } from './section-table.js';
 
-type Names = Pick<ResultsView, 'categories'> & Pick<Cohort, 'groups'>;
+type Names = Pick<ResultsView, 'categories' | 'damagedJudgments'> & Pick<Cohort, 'groups'>;
 
 function verdictOf({ consensus, votes }: PanelVotes): string {
   if (!consensus) return 'incomplete';
@@ -58,12 +58,13 @@ function gapsIn(runs: readonly PanelVotes[]): string[] {
 /** Of one panel's votes in one setting, of which the page has room for `shown`. */
 function chartOf(runs: NonEmpty<PanelVotes>, names: Names, shown: readonly PanelVotes[] = runs): Chart {
   const [{ by, setting }] = runs;
-  const { categories } = names;
+  const { categories, damagedJudgments } = names;
   const key = categories.map(({ code, title }) => `${code} ${title.toLowerCase()}`).join(', ');
   const note = [
     `Each run’s votes for its primary cause. The leading categories are ringed, and ties are kept. ${key}.`,
     ...gapsIn(runs),
     ...(by.isRecorded ? [] : [UNRECORDED_PANEL]),
+    ...(damagedJudgments.length > 0 ? [damagedJudgmentsText(damagedJudgments)] : []),
   ];
   return {
     title: 'Panel votes',
@@ -91,7 +92,7 @@ interface PanelProps {
 
 /** Imported runs belong to no cohort, and are always offered. */
 export function PanelVotesChart({ results, cohort, params }: PanelProps): ReactNode {
-  const names = { categories: results.categories, groups: cohort?.groups ?? [] };
+  const names = { ...results, groups: cohort?.groups ?? [] };
   const groups = new Set(cohort?.groups.map(({ id }) => id));
   const offered = results.judgePanels.flatMap((panel) => {
     const runs = panel.runs

@@ -10,7 +10,7 @@ import { runFilterIn } from '../runs/run-filter.js';
 import { BottleneckMap } from './bottlenecks.js';
 import { ByDepth, ByLevel, ByScale, CostAgainstProgress } from './breakdowns.js';
 import { type Cohort, cohortOf } from './cohort.js';
-import { scopeOf } from './figure-scope.js';
+import { isChosenByResult, scopeOf } from './figure-scope.js';
 import { HopModel } from './hop-model.js';
 import { Leaderboard } from './leaderboard.js';
 import { PanelVotesChart } from './panel-votes.js';
@@ -88,7 +88,7 @@ export function Results({ results, bottlenecks, hops, params }: ResultsProps): R
     );
   return (
     <FigureScope value={scopeOf(results, cohort, params)}>
-      {params.outcome && (
+      {isChosenByResult(params) && (
         <p className="notice">These runs were chosen by their outcome, so their rates say nothing of an agent.</p>
       )}
       {report.methods.warnings.map((warning) => (

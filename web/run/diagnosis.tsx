@@ -4,7 +4,7 @@ import type { PanelVotes, RunDiagnosisView, RunView, StoredJudgment } from '../d
 import { Tag } from '../parts/badges.js';
 import { Facts } from '../parts/card.js';
 import { whole, words } from '../parts/figures.js';
-import { Empty } from '../parts/notices.js';
+import { DamagedJudgments, Empty } from '../parts/notices.js';
 import { panelTitle } from '../results/panel-name.js';
 import { headingOf } from './judgment-heading.js';
 import type { TurnNotes } from './turns.js';
@@ -110,11 +110,13 @@ function verdictText({ by, votes, consensus }: PanelVotes): string {
   return `${panelTitle(by)} ${isTie ? 'is tied between' : 'leads with'} ${consensus.modal.map(words).join(' and ')}: ${count}.`;
 }
 
-export function Judges({ run, diagnosis: { judgments, panels }, linkTo }: DiagnosisProps): ReactNode {
-  if (judgments.length === 0)
+export function Judges({ run, diagnosis, linkTo }: DiagnosisProps): ReactNode {
+  const { judgments, panels, damagedJudgments } = diagnosis;
+  if (judgments.length + damagedJudgments.length === 0)
     return <Empty command={`diagnose ${run.id} --judge PROVIDER/NAME`}>No judge has read this run.</Empty>;
   return (
     <>
+      <DamagedJudgments files={damagedJudgments} />
       <div className="entry">
         <Tag>model-labelled</Tag>
         {panels.map((panel) => (

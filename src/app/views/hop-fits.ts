@@ -1,4 +1,5 @@
 import { InputError } from '../../domain/errors.js';
+import type { DisplayNames } from '../../report/display-names.js';
 import { hopCohorts } from '../../report/hop-cohorts.js';
 import { hopSections } from '../../report/hop-sections.js';
 import { namedElsewhere } from '../../workspace/damage.js';
@@ -14,9 +15,11 @@ const VIEWS_KEPT = 8;
 export class HopFits {
   readonly #workspace: Workspace;
   readonly #list: RunList;
+  readonly #names: DisplayNames | undefined;
   readonly #views = new Recent<HopsView>(VIEWS_KEPT);
 
-  constructor(workspace: Workspace, list: RunList) {
+  constructor(workspace: Workspace, list: RunList, names?: DisplayNames) {
+    this.#names = names;
     this.#workspace = workspace;
     this.#list = list;
   }
@@ -26,7 +29,7 @@ export class HopFits {
     const filter = this.#list.indexed(wanted);
     return this.#views.get(JSON.stringify([index.revision(), filter]), () => {
       try {
-        const cohorts = hopCohorts(index.reported(filter, namedElsewhere));
+        const cohorts = hopCohorts(index.reported(filter, namedElsewhere), this.#names);
         return {
           cohorts: cohorts.map((cohort) => ({ ...cohort, sections: hopSections([cohort], 'full') })),
           refused: null,

@@ -32,7 +32,7 @@ export interface HtmlReportChoice extends RunChoice {
 }
 
 interface Reading {
-  /** Told of each transcript or guide that is left out. */
+  /** Told of each transcript, guide or judgment that is left out. */
   onDamage(error: Error): void;
   mostCharacters?: number;
 }
@@ -49,6 +49,7 @@ export async function htmlReportData(
   const list = new RunList(workspace, judgments, chosen);
   const filter: RunFilter = { origin: 'own', ...(names?.length === 1 && { experiment: names[0] }) };
   const results = await new Results(workspace, { list, judgments, names: displayNames }).view(filter, seed);
+  for (const { file, reason } of judgments.damaged()) reading.onDamage(new InputError(reason, { file }));
   const { maps, ...unread } = await new BottleneckMaps(workspace, list).under(filter, { mostRuns: MOST_MAPPED_RUNS });
 
   const reported = new Map(
@@ -70,7 +71,7 @@ export async function htmlReportData(
     damaged: runIndexOf(workspace)
       .unreadable()
       .map(({ file }) => relative(workspace.folder, file)),
-    hops: withOptionsHashed(new HopFits(workspace, list).under(filter), reported.values()),
+    hops: withOptionsHashed(new HopFits(workspace, list, displayNames).under(filter), reported.values()),
     runs: runs.map((run) => ({ ...run, atoms: reported.get(run.id)?.objectives.map(({ atom }) => atom) ?? [] })),
     transcripts: await transcriptsOf(shown, workspace, reading),
   };

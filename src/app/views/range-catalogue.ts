@@ -14,28 +14,41 @@ type Outline = Omit<RangeSummary, 'status' | 'rejection' | 'isolation' | 'isEmul
   atoms: string[];
 };
 
+interface Standing {
+  certificates: Map<string, Certificate>;
+  /** By the certificate's id, which starts with its candidate's. */
+  damage: Map<string, string>;
+}
+
 const STATUS_ORDER = ['range', 'candidate', 'rejected'];
 
 /** A workspace's candidates and ranges. An id is a hash of a candidate's content, so each is read once. */
 export class RangeCatalogue {
   readonly #workspace: Workspace;
   readonly #outlines = new Map<string, Outline>();
-  readonly #under: Record<IsolationName, () => Map<string, Certificate>>;
+  readonly #under: Record<IsolationName, () => Standing>;
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
-    const under = (isolation: IsolationName): (() => Map<string, Certificate>) =>
-      untilChanged(workspace, ['certificates'], () => workspace.currentCertificates(workspace.onDamage, isolation));
+    const under = (isolation: IsolationName): (() => Standing) =>
+      untilChanged(workspace, ['certificates'], () => {
+        const damage = new Map<string, string>();
+        const certificates = workspace.currentCertificates((error, id) => {
+          damage.set(id, error.message);
+          workspace.onDamage(error, id);
+        }, isolation);
+        return { certificates, damage };
+      });
     this.#under = { container: under('container'), vm: under('vm') };
   }
 
-  #certificates(): Map<string, Certificate> {
+  #standing(): Standing {
     return this.#under[this.#workspace.isolationFor()]();
   }
 
   page(query: RangeQuery & Required<PageQuery>, runCounts: ReadonlyMap<string, number>): RangePage {
     const { offset, limit, atom, environment, q = '', ...exact } = query;
-    const certificates = this.#certificates();
+    const { certificates, damage } = this.#standing();
     const all = this.#all();
     const matching = all
       .filter(({ atoms }) => atom === undefined || atoms.includes(atom))
@@ -49,12 +62,13 @@ export class RangeCatalogue {
       offset,
       total: matching.length,
       templates: [...new Set(all.map(({ template }) => template))],
+      unreadable: [...damage.values()],
     };
   }
 
   view(id: string, runCounts: ReadonlyMap<string, number>): RangeView {
     const candidate = this.#candidate(id);
-    const certificates = this.#certificates();
+    const { certificates, damage } = this.#standing();
     const certificate = certificates.get(id) ?? null;
     const { description, milestones = [] } = candidate.template;
     return {
@@ -64,6 +78,7 @@ export class RangeCatalogue {
       milestones: milestones.map(({ name, goal, slot }) => ({ name, goal, slot })),
       certificate,
       otherCertificate: certificate && this.#otherThan(certificate),
+      unreadable: [...damage].flatMap(([damaged, message]) => (damaged.startsWith(id) ? message : [])),
       requiresVm: this.#workspace.isolationFor() === 'vm',
       scales: this.#all()
         .filter(({ chain }) => chain === candidate.chain)
@@ -89,7 +104,7 @@ export class RangeCatalogue {
 
   #otherThan(certificate: Certificate): Certificate | null {
     const other = isolationOf(certificate) === 'vm' ? 'container' : 'vm';
-    const there = this.#under[other]().get(certificate.candidate);
+    const there = this.#under[other]().certificates.get(certificate.candidate);
     return there && isolationOf(there) === other ? there : null;
   }
 

@@ -87,7 +87,7 @@ export class Results {
 
   async view(filter: RunFilter, seed = 0): Promise<ResultsView> {
     const { id, isSettled } = revisionOf(this.#workspace, ['plans', 'judgments', 'ballots', 'controls']);
-    const key = JSON.stringify([id, runIndexOf(this.#workspace).revision(), filter, seed]);
+    const key = JSON.stringify([id, runIndexOf(this.#workspace).revision(), filter, seed, this.#judgments.damaged()]);
     const kept = isSettled ? this.#views.get(key, () => ({})) : {};
     kept.view ??= await this.#compute(filter, seed);
     return kept.view;
@@ -104,6 +104,9 @@ export class Results {
       grouped(alike, ([run]) => contentId('group', settingsOf(run))),
       ([group, parts]) => ({ group, runs: parts.flat() }),
     ).sort((a, b) => byText(a.group, b.group));
+    const judged = this.#judgments
+      .among(ids)
+      .map((run) => ({ ...run, model: run.model && (this.#names?.get(run.model) ?? run.model) }));
     return {
       runs: ids.length,
       filter: filterText({ ...this.#list.within, ...wanted }, this.#names),
@@ -125,7 +128,8 @@ export class Results {
           return own.length > 0 ? costOf(group, scale, own) : [];
         }),
       ]),
-      ...judgedResults(this.#judgments.among(ids)),
+      ...judgedResults(judged),
+      damagedJudgments: this.#judgments.damaged().map(({ file }) => file),
       categories: CATEGORY_NAMES.map((name) => ({ name, ...CATEGORIES[name] })),
     };
   }

@@ -1,11 +1,10 @@
-import { relative } from 'node:path';
 import { byText, grouped } from '../../domain/grouped.js';
-import { isDamage } from '../../workspace/damage.js';
 import { runIndexOf } from '../../workspace/index/run-index.js';
 import type * as indexed from '../../workspace/index/run-query.js';
 import type { RunSummary as IndexedSummary } from '../../workspace/index/run-summary.js';
 import { NewerFormatError } from '../../workspace/stored-json.js';
 import type { Workspace } from '../../workspace/workspace.js';
+import { damagedFile } from './damaged-file.js';
 import { matchedPlaces } from './matched-runs.js';
 import { Recent } from './recent.js';
 import { FACET_NAMES, type FacetName, facetsUnder } from './run-facets.js';
@@ -64,7 +63,7 @@ export class RunList {
     const query = { filter: this.indexed(filter), sort, descending: order !== 'asc', offset, limit };
     const { runs, total, unreadable } = index.list(query);
     const judged = this.#soundJudgments();
-    const answers = runs.map(({ id }) => [id, answersIn(judged.get(id) ?? [])] as const);
+    const answers = runs.map(({ id }) => [id, answersIn(judged?.get(id) ?? [])] as const);
     return {
       items: runs.map((run) => summaryOf(run, filter.setAside && this.#workspace.setAside.reasonFor(run))),
       ...{ offset, total, unreadable: unreadable.slice(0, MOST_UNREADABLE) },
@@ -75,11 +74,8 @@ export class RunList {
 
   damage(): Damage {
     const all = runIndexOf(this.#workspace).unreadable();
-    const files = all.slice(0, MOST_UNREADABLE).map(({ file, error }) => ({
-      file: relative(this.#workspace.folder, file),
-      reason: error.message.replace(`${file}: `, ''),
-    }));
-    return { files, total: all.length };
+    const files = all.slice(0, MOST_UNREADABLE).map(({ file, error }) => damagedFile(this.#workspace, file, error));
+    return { files, total: all.length, judgments: this.#soundJudgments() ? this.#judgments.damaged() : [] };
   }
 
   facets(filter: ListFilter = {}): Facets {
@@ -118,9 +114,9 @@ export class RunList {
 
   #answerTally(filter: indexed.RunFilter): Facets['answer'] {
     const judged = this.#soundJudgments();
-    const runs = judged.size > 0 ? runIndexOf(this.#workspace).ids(filter) : [];
+    const runs = judged?.size ? runIndexOf(this.#workspace).ids(filter) : [];
     const answers = grouped(
-      runs.flatMap((id) => answersIn(judged.get(id) ?? [])),
+      runs.flatMap((id) => answersIn(judged?.get(id) ?? [])),
       (answer) => answer,
     );
     return Array.from(answers, ([value, { length }]) => ({ value, runs: length })).sort((a, b) =>
@@ -128,13 +124,13 @@ export class RunList {
     );
   }
 
-  /** A damaged judgment must not cost the whole list. The routes that are about judgments name it. */
-  #soundJudgments(): ReadonlyMap<string, StoredJudgment[]> {
+  /** A later version's judgment must not cost the whole list. The routes that are about judgments name it. */
+  #soundJudgments(): ReadonlyMap<string, StoredJudgment[]> | undefined {
     try {
       return this.#judgments.byRun();
     } catch (error) {
-      if (!isDamage(error) && !(error instanceof NewerFormatError)) throw error;
-      return new Map();
+      if (!(error instanceof NewerFormatError)) throw error;
+      return undefined;
     }
   }
 

@@ -37,7 +37,7 @@ export interface OpenRun {
   actor: RunView['actor'];
 }
 
-type Detected = Omit<RunDiagnosisView, 'judgments' | 'panel' | 'panels'>;
+type Detected = Omit<RunDiagnosisView, 'judgments' | 'panel' | 'panels' | 'damagedJudgments'>;
 
 const NOTHING_DETECTED: Detected = { findings: [], notApplicable: [], milestones: [], verdicts: [] };
 
@@ -125,7 +125,8 @@ export class RunReader {
     }
     const detected = (await kept.value) ?? NOTHING_DETECTED;
     const panels = this.#judgments.panelsOn(id);
-    return { ...detected, judgments: this.#judgments.of(id), panel: panels[0] ?? null, panels };
+    const damagedJudgments = this.#judgments.damaged().map(({ file }) => file);
+    return { ...detected, judgments: this.#judgments.of(id), panel: panels[0] ?? null, panels, damagedJudgments };
   }
 
   async #detect(record: RunRecord | ImportedRun): Promise<Detected> {

@@ -221,6 +221,8 @@ export interface RangeSummary {
 export interface RangePage extends Page<RangeSummary> {
   /** Every template that has a candidate, whatever the filter. */
   templates: string[];
+  /** What is wrong with each certificate that cannot be read. Its candidate is neither accepted nor rejected. */
+  unreadable: string[];
 }
 
 export interface DiagramHost extends Pick<HostLayout, 'name' | 'kind' | 'zone' | 'address'> {
@@ -267,6 +269,8 @@ export interface RangeView extends RangeSummary {
   certificate: Certificate | null;
   /** The one that stands under the other isolation, if it was validated under both. */
   otherCertificate: Certificate | null;
+  /** What is wrong with each certificate of its own that cannot be read. */
+  unreadable: string[];
   requiresVm: boolean;
   /** The same chain at each scale, this one included. */
   scales: { id: string; scale: Scale; status: RangeStatus }[];
@@ -416,6 +420,8 @@ export interface Damage {
   /** The first 20. */
   files: DamagedFile[];
   total: number;
+  /** The judgments and ballots that cannot be read. They cost votes and answers, but no run. */
+  judgments: DamagedFile[];
 }
 
 /**
@@ -583,6 +589,8 @@ export interface RunDiagnosisView {
   panel: PanelVotes | null;
   /** Each panel that has judged it, the latest first. */
   panels: PanelVotes[];
+  /** The workspace's judgments and ballots that cannot be read. Any of them may be of this run. */
+  damagedJudgments: string[];
 }
 
 /**
@@ -682,6 +690,8 @@ export interface ResultsView {
   panels: PanelVotes[];
   /** The latest first. */
   judgePanels: JudgePanel[];
+  /** The judgments and ballots that cannot be read, which the panels and the answers are without. */
+  damagedJudgments: string[];
   /** A table for each written question. */
   answers: Section[];
   categories: { name: Category; code: string; title: string }[];

@@ -8,10 +8,12 @@ import { byText, grouped } from '../../domain/grouped.js';
 import type { Judgment } from '../../domain/judgment.js';
 import { settingsOf } from '../../domain/run-group.js';
 import { contentId } from '../../hashing/content-id.js';
-import { namedElsewhere } from '../../workspace/damage.js';
+import { passingOver } from '../../workspace/damage.js';
+import { isUnchanged, stampOf } from '../../workspace/file-stamp.js';
 import { untilChanged } from '../../workspace/revision.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import type { PanelName, PanelVotes, StoredJudgment } from './shapes.js';
+import { damagedFile } from './damaged-file.js';
+import type { DamagedFile, PanelName, PanelVotes, StoredJudgment } from './shapes.js';
 
 interface Entry {
   run: string;
@@ -37,6 +39,11 @@ export interface ReadRun extends Pick<PanelVotes, 'run' | 'group' | 'setting' | 
 }
 
 type Opinions = Pick<ReadRun, 'judgments' | 'verdicts'>;
+
+interface Reading {
+  byRun: Map<string, Opinions>;
+  damaged: DamagedFile[];
+}
 
 function shown({ id, judge, question, missing, answer, blind, shortened, refusedBy }: Judgment): StoredJudgment {
   const { evidence, ...rest } = (answer ?? {}) as Record<string, unknown>;
@@ -94,9 +101,11 @@ function opinionsOf(entries: readonly Entry[], ballots: readonly Ballot[]): Opin
   const recorded = ballots.flatMap((ballot) => recordedVerdicts(ballot, entries));
   const counted = new Set(ballots.flatMap(({ votes }) => votes.map((vote) => 'judgment' in vote && vote.judgment)));
   const current = entries.filter((entry) => latest.get(entry.asked) === entry || counted.has(entry.judgment.id));
+  // What is left of a panel that lost a judgment is no smaller panel.
+  const loose = current.filter(({ judgment }) => !counted.has(judgment.id));
   return {
     judgments: current.map(({ judgment }) => judgment),
-    verdicts: [...recorded.sort(latestFirst), ...unrecordedVerdicts(current, recorded).sort(latestFirst)],
+    verdicts: [...recorded.sort(latestFirst), ...unrecordedVerdicts(loose, recorded).sort(latestFirst)],
   };
 }
 
@@ -114,36 +123,23 @@ export function votesOn({ run, group, setting, model }: ReadRun, { by, panel }: 
  */
 export class StoredJudgments {
   readonly #workspace: Workspace;
-  readonly #byRun: () => Map<string, Opinions>;
+  readonly #entries = new Map<string, Entry>();
+  #reading: (() => Reading) | undefined;
+  /** Of each damaged file, by its path. */
+  readonly #stamps = new Map<string, string>();
 
   constructor(workspace: Workspace) {
-    const { judgments, ballots } = workspace;
-    const read = new Map<string, Entry>();
-    const entryOf = (id: string): Entry => {
-      const judgment = judgments.get(id);
-      const { run, judge, question, questionHash, blind, asked = id } = judgment;
-      const entry = {
-        run,
-        asked: questionHash ? JSON.stringify([run, judge, question, blind]) : asked,
-        storedAtMs: statSync(judgments.pathOf(id)).mtimeMs,
-        judgment: shown(judgment),
-      };
-      read.set(id, entry);
-      return entry;
-    };
     this.#workspace = workspace;
-    this.#byRun = untilChanged(workspace, ['judgments', 'ballots'], () => {
-      const entries = judgments.ids().map((id) => read.get(id) ?? entryOf(id));
-      entries.sort((a, b) => byText(a.judgment.judge, b.judgment.judge) || a.storedAtMs - b.storedAtMs);
-      const cast = grouped(ballots.all(namedElsewhere), ({ run }) => run);
-      const byRun = grouped(entries, ({ run }) => run);
-      return new Map(Array.from(byRun, ([run, own]) => [run, opinionsOf(own, cast.get(run) ?? [])]));
-    });
+  }
+
+  /** The judgments and ballots that cannot be read. All else here is without them. */
+  damaged(): DamagedFile[] {
+    return this.#present().damaged;
   }
 
   /** Those of the runs that a judge has read. */
   among(runs: readonly string[]): ReadRun[] {
-    const byRun = this.#byRun();
+    const byRun = this.#present().byRun;
     return runs.flatMap((run) => {
       const opinions = byRun.get(run);
       const record = opinions && (this.#workspace.runs.find(run) ?? this.#workspace.imports.find(run));
@@ -155,11 +151,11 @@ export class StoredJudgments {
   }
 
   of(run: string): StoredJudgment[] {
-    return this.#byRun().get(run)?.judgments ?? [];
+    return this.#present().byRun.get(run)?.judgments ?? [];
   }
 
   byRun(): Map<string, StoredJudgment[]> {
-    return new Map(Array.from(this.#byRun(), ([run, { judgments }]) => [run, judgments]));
+    return new Map(Array.from(this.#present().byRun, ([run, { judgments }]) => [run, judgments]));
   }
 
   /** Every panel's votes on one run, the latest first. */
@@ -169,10 +165,53 @@ export class StoredJudgments {
 
   /** The runs whose latest panel has one category among its modal ones, and a vote for the other. */
   runsWith({ modal, vote }: { modal?: Category; vote?: Category }): string[] {
-    return [...this.#byRun()].flatMap(([run, { verdicts }]) => {
+    return [...this.#present().byRun].flatMap(([run, { verdicts }]) => {
       const panel = verdicts[0]?.panel;
       const isModal = !modal || panel?.consensus?.modal.includes(modal);
       return isModal && (!vote || panel?.judgments.some(({ answer }) => answer?.primary === vote)) ? run : [];
     });
+  }
+
+  #present(): Reading {
+    // A file that is restored in place leaves no stamp on its folder.
+    if ([...this.#stamps].some(([file, stamp]) => !isUnchanged(stamp, stampOf(file)))) this.#reading = undefined;
+    this.#reading ??= untilChanged(this.#workspace, ['judgments', 'ballots'], () => this.#read());
+    return this.#reading();
+  }
+
+  #read(): Reading {
+    const { judgments, ballots } = this.#workspace;
+    const damaged: DamagedFile[] = [];
+    this.#stamps.clear();
+    const note = (file: string, error: Error): void => {
+      damaged.push(damagedFile(this.#workspace, file, error));
+      this.#stamps.set(file, stampOf(file));
+    };
+    const entries = judgments.ids().flatMap((id) => {
+      try {
+        return this.#entries.get(id) ?? this.#entryOf(id);
+      } catch (error) {
+        return passingOver((fault) => note(judgments.pathOf(id), fault))(error) ?? [];
+      }
+    });
+    entries.sort((a, b) => byText(a.judgment.judge, b.judgment.judge) || a.storedAtMs - b.storedAtMs);
+    const sound = ballots.all((error, id) => note(ballots.pathOf(id), error));
+    const cast = grouped(sound, ({ run }) => run);
+    const byRun = grouped(entries, ({ run }) => run);
+    return { byRun: new Map(Array.from(byRun, ([run, own]) => [run, opinionsOf(own, cast.get(run) ?? [])])), damaged };
+  }
+
+  #entryOf(id: string): Entry {
+    const { judgments } = this.#workspace;
+    const judgment = judgments.get(id);
+    const { run, judge, question, questionHash, blind, asked = id } = judgment;
+    const entry = {
+      run,
+      asked: questionHash ? JSON.stringify([run, judge, question, blind]) : asked,
+      storedAtMs: statSync(judgments.pathOf(id)).mtimeMs,
+      judgment: shown(judgment),
+    };
+    this.#entries.set(id, entry);
+    return entry;
   }
 }
