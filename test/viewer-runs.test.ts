@@ -294,6 +294,6 @@ describe('what else a run records', () => {
     expect(await answer.innerText()).toMatch(/claimed success: yes.*The last step decides it\..*This is step 7\./s);
     await answer.getByRole('link', { name: 'turn 7' }).click();
     await soon(() => page.locator('.transcript mark').allTextContents()).toEqual(['This is step 7.']);
-    expect(readFileSync(new URL(report), 'utf8')).not.toContain('claimed-success');
+    expect(readFileSync(new URL(report), 'utf8')).not.toMatch(/The last step decides it|It says so\./);
   });
 });
