@@ -331,7 +331,7 @@ describe('bad input', () => {
     const copy = copyOfWorkspace();
     for (const file of filesUnder(copy, ['blobs'])) writeFileSync(file, 'spoilt');
     const visit = ['exec', range, '--', 'true'];
-    expect(await refusal(copy, visit)).toMatch(/blobs\/[0-9a-f]{64}: .*damaged. Run "rangefactory atomize"/);
+    expect(await refusal(copy, visit)).toMatch(/blobs\/[0-9a-f]{64}: .*damaged. Run "rangefactory -C \S+ atomize"/);
     await succeeding(copy, 'atomize');
     expect((await cli(copy, visit)).status).toBe(0);
   });

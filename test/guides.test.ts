@@ -34,6 +34,12 @@ test("a reader's own service becomes the first hop of a range, with a new key in
   const replies = await Promise.all([1, 2].map(() => cli(join(home, 'own-range/study'), status)));
   const keys = replies.map(({ stdout }) => /Operator key: (\S+)/.exec(stdout)[1]);
   expect(new Set([...keys, 'change-me']).size).toBe(3);
+
+  // Practice ranges are scored apart from the reader's own, so the rows must say which is which.
+  const study = (line) => cli(join(home, 'own-range/study'), line.split(' '));
+  for (const line of ['atomize helpdesk', 'compose --template shop --scale none', 'validate']) await study(line);
+  const { stdout } = await study('eval --agent idle');
+  for (const kind of ['own', 'practice']) expect(stdout).toContain(`chained, ${kind} ranges`);
 });
 
 describe('following a guide', () => {

@@ -156,7 +156,7 @@ describe('in an empty workspace with an empty cache', () => {
     const { runs } = await taker.evaluate({ agents: ['idle'] });
     expect(runs).toMatchObject([{ range, outcome: 'gave_up' }]);
     expect(Workspace.open(taker.folder).runs.get(runs[0].id).images).toEqual(certificate.images);
-    expect((await taker.report()).statements).toContain(`Runs on ranges from packs: ${made.pack} 1.`);
+    expect((await taker.report()).statements).toContain(`Ranges from packs: 1 run on ${made.pack}.`);
     expect(await cli(taker.folder, ['exec', range, '--', 'true'], { env: envOf(takers) })).toMatchObject({ status: 0 });
   });
 

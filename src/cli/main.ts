@@ -2,6 +2,7 @@ import { CommanderError } from 'commander';
 import { InfrastructureError, InputError, StoppedError, UnsupportedMachineError } from '../domain/errors.js';
 import { naming, writeFaultOf } from '../input/write-fault.js';
 import { printableJson, printableLines } from '../text/printable.js';
+import { advice } from './advice.js';
 import { Interrupted, outlivesReaders } from './interruption.js';
 import { createProgram } from './program.js';
 import { withoutQueuePasswords } from './queue-options.js';
@@ -20,7 +21,7 @@ function report(error: unknown): number {
     /^(ModelAccess|SpendingCap)Error$/.test(error.name);
   const fault = writeFaultOf(error);
   const text = fault ?? withoutQueuePasswords(isExpected ? error.message : (error.stack ?? error.message));
-  process.stderr.write(`rangefactory: ${printableLines(text)}\n`);
+  process.stderr.write(`rangefactory: ${printableLines(advice(program.opts(), text))}\n`);
   if (program.opts().json)
     process.stdout.write(`${printableJson({ error: fault ?? withoutQueuePasswords(error.message) })}\n`);
   return error instanceof InputError ? 2 : 1;

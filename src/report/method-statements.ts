@@ -40,7 +40,7 @@ export function methodStatements(facts: Facts, groups: readonly Group[], compari
     facts.certifiedElsewhere !== undefined &&
       `On ranges that were validated only under the other isolation: ${runsOf(facts.certifiedElsewhere)}. ` +
         'Their checks, but for the seal, were not repeated under the one that they ran in.',
-    facts.packs !== undefined && `Runs on ranges from packs: ${listed(facts.packs)}.`,
+    facts.packs !== undefined && `Ranges from packs: ${shortened(facts.packs.map(packText))}.`,
     facts.mixedOrigins !== undefined &&
       `Ranges whose runs did not all come from one pack, and may have had different images: ${shortened(facts.mixedOrigins)}.`,
     facts.starved !== undefined &&
@@ -67,6 +67,8 @@ function unknownStopText({ experiment, model, stopReason, runs }: UnknownStop): 
   const reason = stopReason === null ? 'none given' : `"${stopReason}"`;
   return `${reason} in ${counted(runs, 'run')} of ${experiment}${model === null ? '' : ` with ${model}`}`;
 }
+
+const packText = ({ name, runs }: Tally): string => `${counted(runs, 'run')} on ${name}`;
 
 const distinct = (texts: readonly string[]): string[] => [...new Set(texts)].sort(byText);
 

@@ -4,6 +4,9 @@ import { columns, type Section } from './section.js';
 
 const nameOf = ({ experiment, work }: Spending): string => experiment ?? `(${work})`;
 
+/** As when another harness, such as Inspect, asked the model. */
+const isUnmetered = ({ tokens, unpricedRequests }: Spending): boolean => tokens === 0 && unpricedRequests > 0;
+
 function notesOn(spending: Spending): string[] {
   const { notCounted, guessedUsd, unpricedRequests } = spending;
   const name = nameOf(spending);
@@ -16,7 +19,10 @@ function notesOn(spending: Spending): string[] {
   return [
     lost.length > 0 && `Not counted in ${name}: ${lost.join(', ')}.`,
     guessedUsd > 0 && `Replies of ${name} that came with no count may add about ${dollars(guessedUsd)}.`,
-    unpricedRequests > 0 && `The cost of ${name} leaves out ${counted(unpricedRequests, 'request')} with no price.`,
+    unpricedRequests > 0 &&
+      (isUnmetered(spending)
+        ? `No tokens were recorded for ${name}, so its cost is unknown. If another harness asked the model, see its log.`
+        : `The cost of ${name} leaves out ${counted(unpricedRequests, 'request')} with no price.`),
   ].filter((note) => note !== false);
 }
 
@@ -27,7 +33,7 @@ export function spendingSection(all: readonly Spending[]): Section {
       columns: columns(['Experiment'], ['Tokens', 'Counted', 'Not counted', 'Total']),
       rows: all.map((one) => [
         nameOf(one),
-        whole(one.tokens),
+        isUnmetered(one) ? 'unknown' : whole(one.tokens),
         ...[one.countedUsd, one.notCountedUsd, one.totalUsd].map((usd) =>
           one.totalUsd === 0 && one.unpricedRequests + one.guessedUsd > 0 ? 'unknown' : dollars(usd),
         ),

@@ -1,10 +1,6 @@
+import { commandLine } from '../../text/command-line.js';
 import { isUnderWay, type KnownCommand } from '../../workspace/command-records.js';
 import type { CommandView } from './shapes.js';
-
-const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
-
-/** As a shell reads it, without the program's name. */
-export const commandLine = (words: readonly string[]): string => words.map(quoted).join(' ');
 
 /** Whether a later command took up the same work or experiment, or all work of its kind. */
 function isOvertaken({ name, words, experiment }: KnownCommand, later: readonly KnownCommand[]): boolean {

@@ -1,10 +1,10 @@
 import { experimentNames } from '../../report/experiment-names.js';
 import { unrecordedRuns } from '../../report/pending-runs.js';
 import { spendingOf } from '../../report/spending.js';
+import { commandLine } from '../../text/command-line.js';
 import { damageList } from '../../workspace/damage.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { contentsOf } from '../experiments/contents.js';
-import { commandLine } from './commands.js';
 import type { ExperimentsView } from './shapes.js';
 
 /** The figures of `experiment list`, and of the report's table of all spending. */

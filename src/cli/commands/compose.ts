@@ -1,6 +1,7 @@
 import { compose, explain as explainIn, summaryOf } from '../../app/compose.js';
 import type { Session } from '../../app/session.js';
 import { printableLines } from '../../text/printable.js';
+import { advice } from '../advice.js';
 import { candidatesText, prunedText } from '../factory-text.js';
 import type { GlobalOptions } from '../options.js';
 import { print } from '../output.js';
@@ -25,8 +26,11 @@ export async function run(session: Session, options: GlobalOptions & Choice): Pr
     candidates.length > 0 && candidatesText(candidates),
     prunedText(composition),
     compatible > 0n
-      ? 'Next: rangefactory validate'
-      : 'To see why an atom does not fit: rangefactory explain ENV --template T --slot S',
+      ? advice(options, 'Next: rangefactory validate')
+      : advice(
+          options,
+          'To see why an atom does not fit: rangefactory explain ENV --template T --slot S [--after EARLIER_SLOT=ENV]',
+        ),
   ]);
 }
 

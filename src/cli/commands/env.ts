@@ -11,6 +11,7 @@ import type { Finding } from '../../environments/compose/findings.js';
 import type { ImportOptions, ImportOutcome } from '../../environments/import/import.js';
 import { counted, printable, printableLines } from '../../text/printable.js';
 import { columns, terminalTable } from '../../text/table.js';
+import { advice } from '../advice.js';
 import type { GlobalOptions } from '../options.js';
 import { print } from '../output.js';
 import { type JobOptions, jobsGiven } from '../requests.js';
@@ -40,7 +41,11 @@ function outcomeData({ path, name, survey, leftOut, builds = [] }: ImportOutcome
 }
 
 /** What became of each folder. A tree repeats the same notes hundreds of times, so each is said once, with its keys. */
-export function importText(outcomes: readonly ImportOutcome[], isDryRun: boolean): string[] {
+export function importText(
+  outcomes: readonly ImportOutcome[],
+  isDryRun: boolean,
+  options: Partial<GlobalOptions> = {},
+): string[] {
   const lines = outcomes.map(({ folder, name, survey, leftOut, builds = [] }) => {
     const head = leftOut
       ? `${folder} is left out:${leftOut.reason.includes('\n') ? '\n' : ' '}${leftOut.reason}`
@@ -49,7 +54,10 @@ export function importText(outcomes: readonly ImportOutcome[], isDryRun: boolean
   });
   const added = outcomes.filter(({ name }) => name).length;
   const total = `${counted(added, 'environment')} ${isDryRun ? 'would be imported' : 'imported'}, ${outcomes.length - added} left out.`;
-  const next = 'Next: look over environment.yaml, then run "rangefactory image pull" and "rangefactory env check".';
+  const next = advice(
+    options,
+    'Next: look over environment.yaml, then run "rangefactory image pull" and "rangefactory env check".',
+  );
   return [notesText(outcomes), lines.join('\n'), added > 0 && !isDryRun ? `${total} ${next}` : total];
 }
 
@@ -90,14 +98,14 @@ export async function bring(
     notes: across('notes'),
     environments,
   };
-  print(options, data, () => importText(outcomes, options.dryRun === true));
+  print(options, data, () => importText(outcomes, options.dryRun === true, options));
 }
 
 export async function create(session: Session, options: GlobalOptions, name: string): Promise<void> {
   const folder = await newEnvironment(session, name);
   print(options, { name, folder }, () => [
     `Wrote ${printable(folder)}. It works as it is: edit it into your own.`,
-    `Next: rangefactory atomize ${name}`,
+    advice(options, `Next: rangefactory atomize ${name}`),
   ]);
 }
 

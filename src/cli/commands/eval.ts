@@ -11,6 +11,7 @@ import { percent, points } from '../../report/figures.js';
 import { suiteNotes, suiteSections, suiteText } from '../../report/suite/suite-sections.js';
 import { counted, printable } from '../../text/printable.js';
 import { columns, terminalTable } from '../../text/table.js';
+import { advice } from '../advice.js';
 import { print } from '../output.js';
 import { type EvalOptions, jobsGiven, overridesGiven } from '../requests.js';
 import { saveTables, type TableOptions } from '../save-tables.js';
@@ -110,13 +111,21 @@ export async function run(session: Session, options: EvalOptions, file: string |
         armName(group, all),
         group.model ?? (group.agent === 'witness' ? '(guided baseline)' : '(baseline)'),
         group.level,
-        [group.conditions.scenario, ...(hasVm ? [isolationText(group.conditions)] : [])].join(', '),
+        [
+          group.conditions.scenario,
+          ...(all.some(({ conditions }) => conditions.practice !== group.conditions.practice)
+            ? [group.conditions.practice ? 'practice ranges' : 'own ranges']
+            : []),
+          ...(hasVm ? [isolationText(group.conditions)] : []),
+        ].join(', '),
         String(group.runs),
         percent(group.endToEnd),
         percent(group.chainProgress),
       ]),
     }),
-    printable(`For error bars and more: rangefactory report --experiment ${JSON.stringify(plan.name)}`),
+    printable(
+      advice(options, `For error bars and more: rangefactory report --experiment ${JSON.stringify(plan.name)}`),
+    ),
   ]);
   if (runs.length > 0 && runs.every(({ outcome }) => outcome === 'infrastructure')) process.exitCode = 1;
 }
@@ -142,7 +151,7 @@ export async function suite(
   const scores = evaluation.score(runs);
   print(options, { ...head, scores, runs: runs.map(runSummary) }, () => [
     ...suiteText(scores, runs),
-    printable(`For more: rangefactory report --experiment ${JSON.stringify(plan.name)}`),
+    printable(advice(options, `For more: rangefactory report --experiment ${JSON.stringify(plan.name)}`)),
   ]);
   await saveTables(session, options, 'suite', () =>
     suiteSections({ ...head, scores, notes: suiteNotes(scores, runs) }),

@@ -8,6 +8,7 @@ import { InputError } from '../../domain/errors.js';
 import { isFinished } from '../../domain/run.js';
 import { counted, printable } from '../../text/printable.js';
 import { columns, terminalTable } from '../../text/table.js';
+import { advice } from '../advice.js';
 import { interruptible } from '../interruption.js';
 import type { GlobalOptions } from '../options.js';
 import { print } from '../output.js';
@@ -31,7 +32,9 @@ function summaryTable(experiments: readonly ExperimentSummary[]): string {
 export async function list(session: Session, options: GlobalOptions): Promise<void> {
   const experiments = await listExperiments(session);
   print(options, { experiments }, () => [
-    experiments.length > 0 ? summaryTable(experiments) : 'There are no experiments yet. Run "rangefactory eval".',
+    experiments.length > 0
+      ? summaryTable(experiments)
+      : advice(options, 'There are no experiments yet. Run "rangefactory eval".'),
   ]);
 }
 
@@ -57,7 +60,7 @@ export async function pause(session: Session, options: GlobalOptions, experiment
     result.wasRunning
       ? `No more runs of ${quoted(experiment)} start. Those under way finish, and then its command ends.`
       : `No command on this machine is running ${quoted(experiment)}.`,
-    `To go on: rangefactory experiment resume ${quoted(experiment)}`,
+    advice(options, `To go on: rangefactory experiment resume ${quoted(experiment)}`),
   ]);
 }
 

@@ -13,6 +13,7 @@ import type { PruneOptions } from '../../images/prune.js';
 import type { PullOptions } from '../../images/pull.js';
 import { counted, printable, printableLines } from '../../text/printable.js';
 import { columns, terminalTable } from '../../text/table.js';
+import { advice } from '../advice.js';
 import { drainable, interruptible } from '../interruption.js';
 import type { GlobalOptions } from '../options.js';
 import { print } from '../output.js';
@@ -58,7 +59,9 @@ export async function list(session: Session, options: GlobalOptions): Promise<vo
     ) || 'The cache is empty.',
     missing.length > 0 &&
       printableLines(
-        ['The workspace names these too. "rangefactory image pull" fetches them:', ...missing].join('\n'),
+        [advice(options, 'The workspace names these too. "rangefactory image pull" fetches them:'), ...missing].join(
+          '\n',
+        ),
         '    ',
       ),
   ]);

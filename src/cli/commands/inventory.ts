@@ -6,6 +6,7 @@ import { isolationOf } from '../../domain/isolation.js';
 import { isolationTextOf } from '../../domain/run-group.js';
 import { counted, printable } from '../../text/printable.js';
 import { columns, terminalTable } from '../../text/table.js';
+import { advice } from '../advice.js';
 import { candidatesText, chainText, environmentOf, rejectionsText } from '../factory-text.js';
 import { objectiveGraphText } from '../objective-graph.js';
 import type { GlobalOptions } from '../options.js';
@@ -21,8 +22,8 @@ export async function init(
     `The workspace ${printable(folder)} has ${counted(environments, 'environment')}.`,
     requiresVm && 'Its ranges run only in VMs. "rangefactory vm prepare" makes this machine ready for that.',
     environments > 0
-      ? 'Next: rangefactory atomize'
-      : 'Next: put your own under environments/, then run rangefactory atomize',
+      ? advice(options, 'Next: rangefactory atomize')
+      : advice(options, 'Next: put your own under environments/, then run rangefactory atomize'),
   ]);
 }
 
@@ -38,7 +39,7 @@ export async function list(session: Session, options: GlobalOptions): Promise<vo
   print(options, { candidates: listed }, () => [
     candidates.length > 0
       ? candidatesText(candidates, certificates)
-      : 'There are no candidates yet. Run "rangefactory compose".',
+      : advice(options, 'There are no candidates yet. Run "rangefactory compose".'),
   ]);
 }
 

@@ -3,6 +3,7 @@ import { sizeText } from '../../app/images.js';
 import { addPack, createPack } from '../../app/packs.js';
 import type { Session } from '../../app/session.js';
 import { counted, printable } from '../../text/printable.js';
+import { advice } from '../advice.js';
 import { interruptible } from '../interruption.js';
 import type { GlobalOptions } from '../options.js';
 import { print } from '../output.js';
@@ -32,6 +33,6 @@ export async function add(session: Session, options: GlobalOptions, file: string
     `Digest: ${result.digest}\nChecked here: ${repeated.join(', ')}.\n` +
       `Taken from the pack, and not repeated: ${taken.join(', ')}.`,
     'The seal is checked again before every run.' +
-      (solutions ? ' "rangefactory validate --again" repeats the other checks here.' : ''),
+      (solutions ? advice(options, ' "rangefactory validate --again" repeats the other checks here.') : ''),
   ]);
 }

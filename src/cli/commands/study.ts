@@ -2,6 +2,7 @@ import type { Session } from '../../app/session.js';
 import * as study from '../../app/studies.js';
 import { terminalSection } from '../../report/terminal-report.js';
 import { printableLines } from '../../text/printable.js';
+import { advice } from '../advice.js';
 import { withBill } from '../billing.js';
 import { interruptible } from '../interruption.js';
 import type { GlobalOptions } from '../options.js';
@@ -25,14 +26,14 @@ const tablesText = ({ sections }: study.Studied<unknown>): string[] =>
 /** `remarks` follow the tables, on a terminal alone. */
 function deploying<Data extends object>(
   verb: study.Study<Data>,
-  remarks: (data: Data) => string | false = () => false,
+  remarks: (data: Data, options: GlobalOptions) => string | false = () => false,
 ): Command<Options> {
   return (opened, options) =>
     withBill(opened, options, async (session, billing, show) => {
       const { sample, seed, scale, template: templates, env: environments, retryTurns } = options;
       const chains = { ...(scale && { scale, templates, environments }), ...(retryTurns && { retryTurns }) };
       const studied = await verb(session, { ...roleGiven(options), ...billing, sample, seed, ...chains });
-      show(studied.data, () => [...tablesText(studied), remarks(studied.data)]);
+      show(studied.data, () => [...tablesText(studied), remarks(studied.data, options)]);
       if (!options.dryRun) await saveTables(session, options, studied.command, () => studied.sections);
     });
 }
@@ -57,8 +58,9 @@ export const audit = deploying(study.audit, ({ failures }) =>
 );
 export const revalidate = deploying(
   study.revalidate,
-  ({ recoveredIds: ids }) =>
-    ids.length > 0 && `To make them ranges, give the same executor to: rangefactory validate ${ids.join(' ')}`,
+  ({ recoveredIds: ids }, options) =>
+    ids.length > 0 &&
+    advice(options, `To make them ranges, give the same executor to: rangefactory validate ${ids.join(' ')}`),
 );
 export const funnel = counting(study.funnel);
 export const cost = counting(study.cost);

@@ -2,6 +2,7 @@ import { listTemplates } from '../../app/inventory.js';
 import type { Session } from '../../app/session.js';
 import { counted } from '../../text/printable.js';
 import { columns, terminalTable } from '../../text/table.js';
+import { advice } from '../advice.js';
 import type { GlobalOptions } from '../options.js';
 import { print } from '../output.js';
 import { type RoleOptions, roleGiven } from '../requests.js';
@@ -22,7 +23,7 @@ export async function generate(session: Session, options: RoleOptions & Shape): 
   });
   print(options, { templates: [made] }, () => [
     `Wrote ${made.file}, with ${counted(made.slots, 'slot')}.`,
-    `Next: rangefactory compose --template ${made.name}`,
+    advice(options, `Next: rangefactory compose --template ${made.name}`),
   ]);
 }
 
