@@ -120,10 +120,13 @@ test('remove needs --yes away from a terminal, and takes nothing but what is the
   });
   const gone = before.filter((file) => !filesUnder(folder).includes(file));
   expect(
-    gone.filter((file) => !/^(plans|requests|spending|judgments)\//.test(file) && !own.some((id) => file.includes(id))),
+    gone.filter(
+      (file) => !/^(plans|requests|spending|judgments|ballots)\//.test(file) && !own.some((id) => file.includes(id)),
+    ),
   ).toEqual([]);
   expect(new Set(gone.filter((file) => file.startsWith('spending/')).map(dirname)).size).toBe(1);
   expect(await list()).toMatchObject([{ name: 'baselines', runs: 2, state: 'done' }]);
+  expect(stored.ballots.ids()).toEqual([]);
   expect([...stored.judgments.all()].filter(({ run, answer }) => own.includes(run) && answer)).toEqual([]);
 });
 

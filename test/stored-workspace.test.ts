@@ -53,7 +53,8 @@ describe('the stored workspace', () => {
   test.each(FORMATS)('%s has every kind of record, and each file is read by its reader', async (stored) => {
     const workspace = checkedOut(stored);
     const { folder } = workspace;
-    for (const records of recordFoldersOf(workspace)) expect(records.ids(), records.folder).not.toEqual([]);
+    const empty = recordFoldersOf(workspace).filter((records) => records.ids().length === 0);
+    expect(empty).toEqual(stored === STORED ? [workspace.ballots] : []);
     expect(await readStoredFiles(folder)).toEqual(filesUnder(folder).filter((file) => !SOURCES.test(file)));
 
     const environments = await environmentFolders(workspace);

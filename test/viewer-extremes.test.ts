@@ -47,7 +47,7 @@ test('each view of an empty workspace names the command that fills it', async ()
   await using empty = await startView((await Workspace.create(scratchFolder())).folder);
   const { page } = await openPage(browser, empty.address, { allowed: /ERR_(CONNECTION|INCOMPLETE)/ });
   for (const [tab, command] of Object.entries({
-    Ranges: 'compose',
+    Ranges: 'env import',
     Runs: 'eval',
     Results: 'eval',
     Overview: 'env import',
