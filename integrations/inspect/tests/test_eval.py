@@ -35,7 +35,9 @@ class Evaluation:
         }
         task = ["inspect_rangefactory/ranges", "-T", f"workspace={workspace.folder}", "-T", f"experiment={home.name}"]
         command = [Path(sys.executable).with_name("inspect"), "eval", *task, "--display", "plain", *args]
-        self.process = subprocess.Popen(command, cwd=home, env=env, stdin=subprocess.DEVNULL)
+        # A shell's background job ignores SIGINT, and so would Inspect.
+        as_on_a_terminal = ["env", "--default-signal=INT", *command]
+        self.process = subprocess.Popen(as_on_a_terminal, cwd=home, env=env, stdin=subprocess.DEVNULL)
         self.experiment = home.name
 
     def logs(self):
