@@ -21,9 +21,9 @@ const workspace = await storeMadeUpRuns(folder, RUNS - 1);
 const { turns } = await lengthenRun(workspace, id, EVENTS);
 
 const executablePath = process.env.PATH.split(delimiter)
-  .map((bin) => join(bin, 'chromium'))
+  .map((bin) => join(bin, 'chromium-headless-shell'))
   .find(existsSync);
-if (!executablePath) throw new Error('This benchmark needs chromium on the PATH');
+if (!executablePath) throw new Error('This benchmark needs chromium-headless-shell on the PATH');
 const browser = await chromium.launch({ executablePath });
 
 /** Runs in the page: the time from the start of navigation until a frame with each selector's element is painted. */

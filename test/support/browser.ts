@@ -19,7 +19,7 @@ export function launchBrowser() {
     '--no-proxy-server',
     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
   ];
-  return chromium.launch({ executablePath: onPath('chromium'), args });
+  return chromium.launch({ executablePath: onPath('chromium-headless-shell'), args });
 }
 
 /**
