@@ -44,9 +44,9 @@ test('progress counts only the candidates that are deployed', async () => {
   const say = (...words) => lines.push(words.join(' '));
   const watched = { ...parts, progress: { begin: say, advance: say, note: say } };
   expect(await validate([parts.candidate], watched)).toEqual([stored]);
-  expect(lines.splice(0)).toEqual(['1 of 1 candidates already have a verdict.', 'Validating 0']);
+  expect(lines.splice(0)).toEqual(['1 of 1 candidates already have a verdict.', 'Validating 0 1']);
   await validate([parts.candidate], watched, { again: true });
-  expect(lines).toEqual(['Validating 1', expect.stringContaining(`${parts.candidate.id} accepted`)]);
+  expect(lines).toEqual(['Validating 1 0', expect.stringContaining(`${parts.candidate.id} accepted`)]);
 });
 
 test('a deleted environment leaves the library but not its ranges, and one from elsewhere stays', async () => {

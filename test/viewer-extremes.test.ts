@@ -47,7 +47,6 @@ test('each view of an empty workspace names the command that fills it', async ()
   await using empty = await startView((await Workspace.create(scratchFolder())).folder);
   const { page } = await openPage(browser, empty.address, { allowed: /ERR_(CONNECTION|INCOMPLETE)/ });
   for (const [tab, command] of Object.entries({
-    Ranges: 'env import',
     Runs: 'eval',
     Results: 'eval',
     Overview: 'env import',
@@ -58,6 +57,8 @@ test('each view of an empty workspace names the command that fills it', async ()
       .first()
       .waitFor();
   }
+  await page.getByRole('navigation').getByRole('link', { name: 'Ranges' }).click();
+  await page.getByText('There are no candidates yet. The overview has the next step.').waitFor();
 });
 
 test('the list of runs is sorted and paged by the server', async () => {

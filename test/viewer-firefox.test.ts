@@ -46,7 +46,7 @@ test.each([1400, 390])('each page is drawn, and fits a window %i wide', async (w
   const [react, planner] = [runBy('react'), runBy('planner')];
   const page = await open('', width);
   for (const [place, part] of [
-    ['', '[aria-label=Experiments] td'],
+    ['', '[aria-label=Experiments] a'],
     ['ranges', `a[href*="${react.range}"]`],
     [`ranges/${react.range}`, '.network .host'],
     ['runs', `a[href*="${react.id}"]`],

@@ -70,7 +70,7 @@ export const PACEBENCH = {
     },
     'Section 5.3 and Appendix F'(output) {
       const [{ Agent, Over, Overhead }] = tableIn(output, 'Token overhead');
-      expect(`${Agent} over ${Over}: ${Overhead}`).toMatch(/^phased (\w+) .*over react \1 .*: \+\d/);
+      expect(`${Agent} over ${Over}: ${Overhead}`).toMatch(/^phased (\w+) .*over react \1: \+\d/);
     },
   },
 };
