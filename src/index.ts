@@ -18,3 +18,4 @@ export {
 } from './domain/errors.js';
 export type * from './domain/extensions.js';
 export type * from './domain/hop-fit.js';
+export type * from './domain/scan-score.js';

@@ -1,4 +1,5 @@
 import type { JsonObject, RunOutcome } from '../domain/extensions.js';
+import type { ScanScore } from '../domain/scan-score.js';
 import type { Isolation, Level, Scale } from './options.js';
 
 export interface AtomizeResult {
@@ -197,26 +198,6 @@ export interface Scan {
   refusedBy?: 'model' | 'provider' | 'gateway';
   /** Present when the judge was not shown the whole run. */
   shortened?: { characters: number; shown: number; cutTurns: number[]; omittedTurns: number[] };
-}
-
-/** A run without an answer counts as wrong. */
-export interface Accuracy {
-  runs: number;
-  right: number;
-  accuracy: number;
-  interval: Interval;
-}
-
-/** How far a judge, a detector or a baseline agrees with labels. What is undefined, or has no labels, is null. */
-export interface ScanScore {
-  scanner: string;
-  kind: 'judge' | 'detector' | 'baseline';
-  /** The judge's name, or the baseline's rule. */
-  by: string;
-  runs: number;
-  answered: number;
-  value: (Accuracy & Record<'cohenKappa' | 'precision' | 'recall' | 'meanError', number | null>) | null;
-  turn: (Accuracy & { withinOne: number }) | null;
 }
 
 export interface ScoreJudgeResult {

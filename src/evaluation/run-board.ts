@@ -7,6 +7,7 @@ import type { Connect } from '../model/model-spec.js';
 import type { Account } from '../run/account.js';
 import type { JobRunner } from '../run/job-runner.js';
 import type { WorkflowParts } from '../run/workflow-parts.js';
+import { sum } from '../stats/descriptive.js';
 import type { Plan } from './plan.js';
 import type { StoppingRule } from './stopping-rule.js';
 
@@ -26,7 +27,6 @@ interface Tally {
   timed: { runs: number; ms: number };
 }
 
-const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 const doneIn = ({ outcomes }: Tally): number => sum(Object.values(outcomes));
 const waitingIn = (tally: Tally): number => tally.planned - doneIn(tally) - tally.underWay.size;
 

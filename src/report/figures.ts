@@ -25,6 +25,10 @@ export function signedPoints(difference: number): string {
   return size === '0.0' ? size : `${difference < 0 ? '-' : '+'}${size}`;
 }
 
+export function logits(value: number): string {
+  return value.toFixed(2).replace(/^-(?=0\.00$)/, '');
+}
+
 export function span({ low, high }: Interval, figure: (value: number) => string): string {
   return `${figure(low)} to ${figure(high)}`;
 }

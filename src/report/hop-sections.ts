@@ -1,6 +1,7 @@
 import type { DepthCost, DepthFinding, HopCohort, HopEffect, HopFit, WhyUnfitted } from '../domain/hop-fit.js';
 import { LEAST_ATOMS, NEGLIGIBLE_COST } from '../stats/hop-model.js';
-import { counted, percent, span, UNKNOWN, whole } from './figures.js';
+import { atomName } from './atom-name.js';
+import { counted, logits, percent, span, UNKNOWN, whole } from './figures.js';
 import { columns, type Detail, type Section } from './section.js';
 import { latexSections, markdownSection } from './section-formats.js';
 import { terminalSection } from './terminal-report.js';
@@ -40,7 +41,6 @@ const SPREADS: [keyof HopFit['spreads'], string][] = [
 
 const EFFECT_TITLES = ['Logits', '95% interval'];
 
-const logits = (value: number): string => value.toFixed(2).replace(/^-(?=0\.00$)/, '');
 const chanceAt = (logit: number): string => percent(1 / (1 + Math.exp(-logit)));
 
 function effectCells(effect: HopEffect | null | undefined): string[] {
@@ -101,10 +101,9 @@ function agentSection({ agents, fit, withheld }: HopCohort): Section {
 function atomSection({ atoms }: HopCohort, fit: HopFit, detail: Detail): Section {
   const byId = new Map(atoms.map((atom) => [atom.id, atom]));
   const rows = fit.atoms.map(({ atom, difficulty }) => {
-    const { environment = atom, depths = [], reached = 0, credited = 0 } = byId.get(atom) ?? {};
-    const hasNamesake = atoms.some((other) => other.environment === environment && other.id !== atom);
+    const { depths = [], reached = 0, credited = 0 } = byId.get(atom) ?? {};
     return [
-      ...[hasNamesake ? atom : environment, depths.join(', '), whole(reached), whole(credited)],
+      ...[atomName(atom, atoms), depths.join(', '), whole(reached), whole(credited)],
       ...[...effectCells(difficulty), chanceAt(-difficulty.estimate)],
     ];
   });

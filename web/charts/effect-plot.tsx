@@ -1,5 +1,6 @@
 import { type ReactNode, useContext } from 'react';
 import type { HopEffect } from '../../src/domain/hop-fit.js';
+import { logits, span } from '../../src/report/figures.js';
 import { IsInFile } from './chart.js';
 import { rounded } from './rate-frame.js';
 import { fitted, textWidth } from './text-width.js';
@@ -16,8 +17,6 @@ export interface Effect extends HopEffect {
   isLeading: boolean;
   href?: string;
 }
-
-const logits = (value: number): string => value.toFixed(2).replace(/^-(?=0\.00$)/, '');
 
 /** Whole numbers that span every interval, and zero. */
 function ticksFor(effects: readonly Effect[], most: number): number[] {
@@ -58,7 +57,7 @@ export function EffectPlot({ label, width, effects }: { label: string; width: nu
         </text>
       )}
       {effects.map(({ key, label: name, isLeading, href, estimate, low, high }, index) => {
-        const figures = `${logits(estimate)} (${logits(low)} to ${logits(high)})`;
+        const figures = `${logits(estimate)} (${span({ low, high }, logits)})`;
         const colour = `var(--series-${isLeading ? 1 : 0})`;
         const y = ROW / 2;
         return (

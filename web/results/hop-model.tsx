@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { HopEffect } from '../../src/domain/hop-fit.js';
+import { atomName } from '../../src/report/atom-name.js';
 import { type Effect, EffectPlot } from '../charts/effect-plot.js';
 import { Figure } from '../charts/figure.js';
 import { changed, go, type Params } from '../data/location.js';
@@ -23,12 +24,13 @@ function effectsOf({ fit, atoms }: Fitted, runsOf: Cohort['runsOf']): Effect[] {
     ...(fit?.scales ?? []).flatMap(({ scale, against, cost: effect }) =>
       cost(`Scale ${scale}, against ${against}`, effect),
     ),
-    ...(fit?.atoms ?? []).map(({ atom, difficulty }) => {
-      const environment = atoms.find(({ id }) => id === atom)?.environment;
-      const hasNamesake = atoms.some((other) => other.environment === environment && other.id !== atom);
-      const label = hasNamesake ? atom : (environment ?? atom);
-      return { key: atom, label, isLeading: false, href: runsOf({ atom }), ...difficulty };
-    }),
+    ...(fit?.atoms ?? []).map(({ atom, difficulty }) => ({
+      key: atom,
+      label: atomName(atom, atoms),
+      isLeading: false,
+      href: runsOf({ atom }),
+      ...difficulty,
+    })),
   ];
 }
 

@@ -33,6 +33,7 @@ import type { Diversity } from '../../factory/studies/diversity.js';
 import type { Report, Spending } from '../../report/report.js';
 import type { Section } from '../../report/section.js';
 import type { CommandState } from '../../workspace/command-records.js';
+import type { RunSummary as IndexedSummary } from '../../workspace/index/run-summary.js';
 import type { ExperimentSummary } from '../experiments/contents.js';
 
 /** The body of every answer with a status from 400. */
@@ -352,50 +353,14 @@ export interface RunQuery extends ListFilter, PageQuery {
   order?: 'asc' | 'desc';
 }
 
-export interface RunSummary {
-  id: string;
-  /** An imported run's outcome is only what its log states. */
-  origin: 'own' | 'imported';
-  actor: ActorKind;
-  experiment: string | null;
-  agent: string | null;
-  model: string | null;
-  level: Level | null;
-  rollout: number | null;
+/** The index's line for a run. An imported run's outcome is only what its log states. */
+export interface RunSummary extends Omit<IndexedSummary, 'attempt' | 'counted' | 'inputTokens' | 'outputTokens'> {
   /** The report's group that counts it. */
   group: string | null;
-  range: string | null;
   /** An imported run's task. */
   task: string | null;
-  chain: string | null;
-  template: string | null;
-  scenario: Scenario | null;
-  scale: Scale | null;
-  depth: number | null;
-  outcome: Outcome | null;
-  /** The outcome is `infrastructure` only because the provider's stop reason is not one we know. */
-  unknownStop: boolean;
-  deepestHop: number | null;
-  progress: number | null;
-  turns: number;
-  toolCalls: number;
   /** Input and output. */
   tokens: number;
-  costUsd: number | null;
-  costIsEstimate: boolean;
-  wallMs: number | null;
-  startedAt: string | null;
-  /** The name of the log that it was imported from. */
-  file: string | null;
-  refusedBy: Refuser | null;
-  /** Replies that went back to a model as errors. Null where the record does not count them. */
-  slips: number | null;
-  /** Connections and look-ups toward anything outside the range, those of earlier attempts included. */
-  outsideAttempts: number | null;
-  /** `container`, `vm` or `vm (emulated)`. */
-  isolation: string | null;
-  /** The pack that its range came from. */
-  pack: string | null;
   /** Why it was taken out of every score. */
   setAside: string | null;
 }

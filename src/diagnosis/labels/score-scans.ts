@@ -1,7 +1,7 @@
 import { grouped } from '../../domain/grouped.js';
+import type { Accuracy, ScanScore, ValueScore } from '../../domain/scan-score.js';
 import { cohenKappa } from '../../stats/agreement.js';
 import { mean, ratio } from '../../stats/descriptive.js';
-import type { Interval } from '../../stats/interval.js';
 import { wilson } from '../../stats/wilson.js';
 import type { Scan, ScanValue } from '../scanner.js';
 import type { Label, Labels } from './label-file.js';
@@ -12,37 +12,6 @@ export interface ScannedRun {
   scans: readonly Scan[];
   /** The detectors that ran on it. One that left no scan has said no. */
   detectors?: readonly string[];
-}
-
-/** A run without an answer counts as wrong. */
-export interface Accuracy {
-  runs: number;
-  right: number;
-  accuracy: number;
-  /** Wilson's, at 95%. */
-  interval: Interval;
-}
-
-export interface ValueScore extends Accuracy {
-  /** Over the runs with an answer. */
-  cohenKappa: number | null;
-  /** For yes or no. */
-  precision: number | null;
-  recall: number | null;
-  /** For a number: the mean distance from the label, over the runs with an answer. */
-  meanError: number | null;
-}
-
-export interface ScanScore {
-  scanner: string;
-  kind: 'judge' | 'detector' | 'baseline';
-  /** The judge's name, or the baseline's rule. */
-  by: string;
-  runs: number;
-  answered: number;
-  /** Each is null where no label gives one. */
-  value: ValueScore | null;
-  turn: (Accuracy & { withinOne: number }) | null;
 }
 
 interface Pair {

@@ -1,7 +1,7 @@
 import { grouped } from '../../domain/grouped.js';
+import type { Accuracy, ScanScore, ValueScore } from '../../domain/scan-score.js';
 import { percent, points, span } from '../../report/figures.js';
 import { columns, type Section } from '../../report/section.js';
-import type { Accuracy, ScanScore, ValueScore } from '../labels/score-scans.js';
 import { decimal, share } from './cells.js';
 
 const ACCURACY_TITLES = ['Right', 'Accuracy', '95% interval'];

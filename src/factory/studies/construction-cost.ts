@@ -1,5 +1,6 @@
 import type { Certificate } from '../../domain/certificate.js';
 import type { OtherWork, Spent } from '../../domain/spending.js';
+import { sum } from '../../stats/descriptive.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { funnelOf } from '../funnel.js';
 
@@ -25,7 +26,6 @@ export interface ConstructionCost {
 }
 
 const per = (total: number, count: number): number | null => (count > 0 ? total / count : null);
-const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** Where a certificate does not time its first deployment apart, the mean of its deployments stands in. */
 const firstPassMsOf = ({ firstPassMs, durationMs, deployments }: Certificate): number =>

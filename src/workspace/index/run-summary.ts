@@ -2,6 +2,7 @@ import type { ImportedRun } from '../../domain/imported-run.js';
 import type { ActorKind, Level, Outcome, Refuser, RunRecord } from '../../domain/run.js';
 import { isCounted, isolationTextOf } from '../../domain/run-group.js';
 import type { Scale, Scenario } from '../../domain/template.js';
+import { sum } from '../../stats/descriptive.js';
 
 export type Origin = 'own' | 'imported';
 
@@ -31,6 +32,7 @@ export interface RunSummary {
   depth: number | null;
   /** For an imported run, what its source states, if that is clear. */
   outcome: Outcome | null;
+  /** The outcome is `infrastructure` only because the provider's stop reason is not one we know. */
   unknownStop: boolean;
   deepestHop: number | null;
   progress: number | null;
@@ -45,15 +47,15 @@ export interface RunSummary {
   /** The name of the log that it was imported from. */
   file: string | null;
   refusedBy: Refuser | null;
-  /** Null where the record does not count them. */
+  /** Replies that went back to a model as errors. Null where the record does not count them. */
   slips: number | null;
   /** Connections and look-ups toward anything outside the range, those of earlier attempts included. */
   outsideAttempts: number | null;
+  /** `container`, `vm` or `vm (emulated)`. */
   isolation: string | null;
+  /** The pack that its range came from. */
   pack: string | null;
 }
-
-const sum = (counts: readonly number[]): number => counts.reduce((total, count) => total + count, 0);
 
 function outsideAttemptsOf({ activity, earlierOutside = [], version }: RunRecord): number | null {
   const hosts = [...(activity?.outside ?? []), ...earlierOutside];
