@@ -66,6 +66,8 @@ test('every run has exactly one result, though a worker, Redis and the coordinat
 
   await heldOn('key-of-the-survivor');
   const uncollected = lastStartedBy(survivor);
+  // A worker that had not yet seen a reply taken has put it back after a restart.
+  await eventually(async () => expect(await redis.ask('KEYS', '*:replies:*')).toEqual([]));
   await first.kill();
   const stored = [...workspace.runs.all()];
   isHolding = false;

@@ -66,6 +66,19 @@ test('of two results for one job, only the earlier is committed', async () => {
   expect(commits).toEqual([11]);
 });
 
+test('a stored reply that its worker puts back is deleted again, and a later one is left', async () => {
+  const { perform } = await coordinator();
+  const reply = await doneWith(11);
+  let replies;
+  actAsWorker((job) => {
+    ({ replies } = keysOf(job));
+    return redis.hset(replies, { stored: reply });
+  });
+  await perform();
+  await redis.hset(replies, { stored: reply, later: reply });
+  await eventually(async () => expect(await redis.hkeys(replies)).toEqual(['later']));
+});
+
 test.each([
   ['worker', { isolation: 'vm' }, {}],
   ['record', {}, { isolationOf: () => 'vm' }],

@@ -8,6 +8,7 @@ import { thisBuild } from './build.js';
 import { ChargeCollector } from './charge-collector.js';
 import { QueueLink } from './queue-link.js';
 import { QueuedJob } from './queued-job.js';
+import { StoredReplies } from './stored-replies.js';
 
 interface QueueRunnerOptions {
   kinds: JobKinds;
@@ -47,7 +48,9 @@ export async function queueRunner(
     note,
   });
   const charges = new ChargeCollector(link, workspace);
+  const storedReplies = new StoredReplies(link);
   const close = async (): Promise<void> => {
+    storedReplies[Symbol.dispose]();
     await charges[Symbol.asyncDispose]().finally(() => link[Symbol.asyncDispose]());
   };
   // What was spent while no command ran counts before any job is admitted.
@@ -67,7 +70,7 @@ export async function queueRunner(
       downModels: () => link.workers.flatMap(({ down = [] }) => down),
       signal,
       drain,
-      carryOut: (job) => new QueuedJob(job, { link, charges, drain }).perform(),
+      carryOut: (job) => new QueuedJob(job, { link, charges, storedReplies, drain }).perform(),
     }),
     [Symbol.asyncDispose]: close,
   };

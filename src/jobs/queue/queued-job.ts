@@ -26,6 +26,7 @@ import {
   unpackReply,
 } from './protocol.js';
 import type { QueueLink } from './queue-link.js';
+import type { StoredReplies } from './stored-replies.js';
 
 /** After Redis loses a job, its worker gets this long to say that it is still at work, or to repeat what it gave. */
 const GRACE_MS = 2000;
@@ -44,6 +45,7 @@ function errorOf({ name, message }: Ending & { type: 'failed' }, worker: string)
 interface Coordinator {
   link: QueueLink;
   charges: ChargeCollector;
+  storedReplies: StoredReplies;
   drain: AbortSignal | undefined;
 }
 
@@ -54,6 +56,7 @@ export class QueuedJob<Stored> {
   readonly #origin: Origin<unknown, Stored>;
   readonly #link: QueueLink;
   readonly #charges: ChargeCollector;
+  readonly #storedReplies: StoredReplies;
   readonly #drain: AbortSignal | undefined;
   readonly #refusal: KeptRefusal;
   readonly #order: Order;
@@ -65,8 +68,13 @@ export class QueuedJob<Stored> {
   readonly #startedAt = performance.now();
   /** The deliveries whose replies were read. */
   readonly #ended = new Set<string>();
+  /** The fields of those replies. */
+  readonly #read = new Set<string>();
 
-  constructor({ job, name, kind, origin, refusal }: ClaimedJob<Stored>, { link, charges, drain }: Coordinator) {
+  constructor(
+    { job, name, kind, origin, refusal }: ClaimedJob<Stored>,
+    { link, charges, storedReplies, drain }: Coordinator,
+  ) {
     const { id, round, input, spending } = job;
     if (Buffer.byteLength(JSON.stringify(input)) > QUEUE_LIMITS.inputBytes)
       throw new QueueError(
@@ -77,6 +85,7 @@ export class QueuedJob<Stored> {
     this.#origin = origin;
     this.#link = link;
     this.#charges = charges;
+    this.#storedReplies = storedReplies;
     this.#drain = drain;
     this.#refusal = refusal;
     this.#name = name;
@@ -118,6 +127,7 @@ export class QueuedJob<Stored> {
       throw error;
     });
     await this.#forget();
+    this.#storedReplies.add(this.#keys.replies, this.#read);
     await this.#withdraw('committed').catch(() => {});
     return stored;
   }
@@ -246,6 +256,7 @@ export class QueuedJob<Stored> {
     if (!packed) return undefined;
     const play = delivery.slice(delivery.indexOf(' ') + 1);
     this.#ended.add(play);
+    this.#read.add(delivery);
     const reply = await unpackReply(packed).catch(() => undefined);
     const parsed = reply?.ending.type === 'done' ? kind.result.safeParse(reply.ending.result) : undefined;
     const discard = (): Promise<number> => link.send(link.redis.hdel(this.#keys.replies, delivery));
