@@ -1,14 +1,13 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
-/** What needs no sandbox and no browser: nearly all tests beside the code, and these of `test/`. */
-const FAST = {
-  include: [
-    'src/**/*.test.ts',
-    'test/{any-*,api-guards,bench-measure,generated-files,import-rule,judges,limits,questions,score-judge,start-up}.test.ts',
-  ],
-  exclude: ['src/jobs/worker/delivery.test.ts', 'src/sandbox/container/prerequisites.test.ts'],
-};
+/** Of the tests beside the code, these need the sandbox. */
+const SANDBOXED = ['src/jobs/worker/delivery.test.ts', 'src/sandbox/container/prerequisites.test.ts'];
+/** These replace a module, which would stay replaced for other files. */
+const MOCKING = ['src/model/spending-cap.test.ts', 'src/workspace/file-stamp.test.ts'];
+/** Of `test/`, these need no sandbox and no browser. */
+const FAST =
+  'test/{any-*,api-guards,bench-measure,generated-files,import-rule,judges,limits,questions,score-judge,start-up}.test.ts';
 
 /** It needs Python, so scripts/test-inspect runs it. */
 const INSPECT = 'test/inspect-guide.test.ts';
@@ -23,19 +22,34 @@ class SlowFirst extends BaseSequencer {
   }
 }
 
-export default defineConfig(({ mode }) => ({
+const SHARED = {
   oxc: { target: 'node20' },
+  // Deadlines only catch hangs. Speed is for benchmarks to judge.
+  test: { setupFiles: 'test/support/each-file.ts', testTimeout: 300_000, hookTimeout: 600_000 },
+};
+const project = (test) => ({ ...SHARED, test: { ...SHARED.test, ...test } });
+
+/** Loading the code is most of what these cost, so they share processes. Each file of the others gets its own. */
+const units = project({
+  name: 'units',
+  include: ['src/**/*.test.ts'],
+  exclude: [...SANDBOXED, ...MOCKING],
+  isolate: false,
+});
+const apart = (include, exclude = []) => project({ name: 'apart', include, exclude });
+
+const PROJECTS = {
+  test: [apart(['test/**/*.test.ts', ...SANDBOXED, ...MOCKING], [INSPECT]), units],
+  fast: [apart([FAST, ...MOCKING]), units],
+  inspect: [apart([INSPECT])],
+};
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
-    exclude: [INSPECT],
+    projects: PROJECTS[mode],
     globalSetup: 'test/support/build-first.ts',
-    // Deadlines only catch hangs. Speed is for benchmarks to judge.
-    testTimeout: 300_000,
-    hookTimeout: 600_000,
     // One more than two cores, since many tests wait for a server, a download or a lease.
     maxWorkers: 3,
     sequence: { sequencer: SlowFirst },
-    ...(mode === 'fast' && FAST),
-    ...(mode === 'inspect' && { include: [INSPECT], exclude: [] }),
   },
 }));

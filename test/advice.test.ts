@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { advice } from '../src/cli/advice.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 
 test('hints and errors advise commands with the -C that was given, quoted for a shell', async () => {
   const folder = join(scratchFolder(), 'our $& lab');

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Workspace } from '../src/workspace/workspace.js';
 import { startView } from './support/api-client.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { startScriptedModel } from './support/scripted-model.js';
 
 const ROUTES = [

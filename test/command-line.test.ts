@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { BIN, cli, scratchFolder, writeFiles } from './support/ranges.js';
+import { BIN, cli, writeFiles } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { DESK_PORT, desk, FLAG_PATH, rowTemplate, writeEnvironments } from './support/tiny-library.js';
 
 const folder = scratchFolder();

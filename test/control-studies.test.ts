@@ -6,7 +6,8 @@ import { chainDrawer } from '../src/factory/studies/drawn-chains.js';
 import { openWorkspace } from '../src/index.js';
 import { deskModel, executor, REFUSAL } from './support/desk-model.js';
 import { BULKY, chainOf, desk, deskParts, lineTemplate, NARROW } from './support/desks.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { bash, call } from './support/scripted-model.js';
 
 const ADVICE = 'Look again.';

@@ -6,7 +6,8 @@ import { stripVTControlCharacters } from 'node:util';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { runTool } from '../src/sandbox/programs.js';
 import { startRedis } from './support/queue.js';
-import { BIN, cli, scratchFolder, writeFiles } from './support/ranges.js';
+import { BIN, cli, writeFiles } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { bash, startScriptedModel, submit } from './support/scripted-model.js';
 import { flagIn, readFlagAt, rowOfDesks } from './support/three-desks.js';
 

@@ -18,7 +18,8 @@ import { container } from '../src/sandbox/container/isolation.js';
 import { addPractice } from '../src/workspace/practice.js';
 import { buildBundledImage } from './support/debian-image.js';
 import { startRedis } from './support/queue.js';
-import { scratchFolder, workflowParts, writeFiles } from './support/ranges.js';
+import { workflowParts, writeFiles } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { candidateWith } from './support/tiny-library.js';
 
 let parts;

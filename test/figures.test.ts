@@ -12,8 +12,9 @@ import { openWorkspace } from '../src/index.js';
 import { Workspace } from '../src/workspace/workspace.js';
 import { startView } from './support/api-client.js';
 import { launchBrowser, openPage, soon } from './support/browser.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
 import { runRecord } from './support/run-records.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { ran, storeRun } from './support/trajectories.js';
 
 /** With four scales each, more ranges than a page of the task grid has. */

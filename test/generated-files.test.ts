@@ -10,7 +10,8 @@ import { readDescriptions, schemaFiles } from '../scripts/schemas.js';
 import { createProgram } from '../src/cli/program.js';
 import { initialise } from '../src/workspace/initialise.js';
 import { blocksOf } from './support/manual.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 
 const read = (path) => readFileSync(path, 'utf8');
 

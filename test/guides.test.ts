@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { followGuide } from './support/guide.js';
 import { practicePlayer } from './support/practice-player.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { startScriptedModel } from './support/scripted-model.js';
 import { play } from './support/scripted-model-roles.js';
 

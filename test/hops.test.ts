@@ -6,8 +6,9 @@ import { openWorkspace } from '../src/index.js';
 import { hopCohorts, MOST_AGENTS } from '../src/report/hop-cohorts.js';
 import { renderHops } from '../src/report/hop-sections.js';
 import { Workspace } from '../src/workspace/workspace.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
 import { runRecord, runsOnChains } from './support/run-records.js';
+import { scratchFolder } from './support/scratch-folders.js';
 
 const logistic = (logit) => 1 / (1 + Math.exp(-logit));
 const shared = (chain) => [0, 1 + (chain % 2), 3 + (chain % 3)].map((step) => (chain + step) % 7);

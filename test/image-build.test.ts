@@ -9,7 +9,8 @@ import { InfrastructureError, InputError } from '../src/domain/errors.js';
 import { pullImage } from '../src/images/pull.js';
 import { bundledRecipes, readRecipe } from '../src/images/recipe.js';
 import { container } from '../src/sandbox/container/isolation.js';
-import { scratchFolder, writeFiles } from './support/ranges.js';
+import { writeFiles } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 
 const RELEASE = /^VERSION_CODENAME="?(\w+)/m.exec(readFileSync('/etc/os-release', 'utf8'))[1];
 const cache = scratchFolder();

@@ -9,7 +9,7 @@ import { IMAGE_LIMITS } from '../src/images/image-limits.js';
 import { isOnLoopback } from '../src/images/registry.js';
 import { ARCHITECTURE, dockerArchiveOf, fileAt, layeredImage, noteImage } from './support/layered-image.js';
 import { fakeDockerDaemon, type LoopbackRegistry, loopbackRegistry, ownEngines } from './support/loopback-registry.js';
-import { scratchFolder } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { testSandbox } from './support/test-sandbox.js';
 
 const GIB = 2 ** 30;

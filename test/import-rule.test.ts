@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { scratchFolder, writeFiles } from './support/ranges.js';
+import { writeFiles } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 
 const USES = (path) => `import { value } from '${path}'; export const used = value;`;
 

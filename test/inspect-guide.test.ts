@@ -4,7 +4,8 @@ import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { followGuide } from './support/guide.js';
 import { practicePlayer } from './support/practice-player.js';
-import { scratchFolder, writeFiles } from './support/ranges.js';
+import { writeFiles } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { startScriptedModel } from './support/scripted-model.js';
 import { play } from './support/scripted-model-roles.js';
 

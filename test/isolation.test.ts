@@ -18,8 +18,8 @@ import { container } from '../src/sandbox/container/isolation.js';
 import { StreamedRuns } from '../src/server/streamed-runs.js';
 import { REFUSAL } from './support/desk-model.js';
 import { startRedis } from './support/queue.js';
-import { scratchFolder } from './support/ranges.js';
 import { MODEL, modelServer, oneRange } from './support/refused-work.js';
+import { scratchFolder } from './support/scratch-folders.js';
 
 let vmDeployments = 0;
 vi.mock('../src/sandbox/vm/isolation.js', () => ({

@@ -13,8 +13,9 @@ import { connector } from '../src/model/connect-model.js';
 import { storedRuns } from '../src/workspace/stored-runs.js';
 import { Workspace } from '../src/workspace/workspace.js';
 import { answer, cite, judgedStudy, recordIn } from './support/judging.js';
-import { cli, poolOf, scratchFolder } from './support/ranges.js';
+import { cli, poolOf } from './support/ranges.js';
 import { runRecord } from './support/run-records.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { call, inOrder, SCRIPTED_PROVIDERS, startScriptedModel } from './support/scripted-model.js';
 import { attempted, ran, said, storeRun } from './support/trajectories.js';
 

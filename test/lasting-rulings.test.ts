@@ -4,7 +4,8 @@ import { beforeEach, expect, test } from 'vitest';
 import { InfrastructureError } from '../src/domain/errors.js';
 import { atomize } from '../src/factory/atomize.js';
 import { validate } from '../src/factory/validate.js';
-import { scratchFolder, writeFiles } from './support/ranges.js';
+import { writeFiles } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { rowOfDesks } from './support/three-desks.js';
 import { desk } from './support/tiny-library.js';
 

@@ -14,8 +14,9 @@ import {
   shellCommandsOf,
   wordsOf,
 } from './support/manual.js';
-import { scratchFolder, writeFiles } from './support/ranges.js';
+import { writeFiles } from './support/ranges.js';
 import { ReaderShell } from './support/reader-shell.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { bash, call, startScriptedModel } from './support/scripted-model.js';
 import { done, play } from './support/scripted-model-roles.js';
 import { DESK_SERVICE, desk } from './support/tiny-library.js';

@@ -8,7 +8,8 @@ import { Workspace } from '../src/workspace/workspace.js';
 import { busyboxLayer, dockerArchiveOf, fileAt, layeredImage, noteImage } from './support/layered-image.js';
 import { fakeDockerDaemon, loopbackRegistry, ownEngines } from './support/loopback-registry.js';
 import { cannotSwitchUser, ordinaryUser } from './support/ordinary-user.js';
-import { cli, scratchFolder, workflowParts, writeFiles } from './support/ranges.js';
+import { cli, workflowParts, writeFiles } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { testSandbox } from './support/test-sandbox.js';
 import { desk, rowTemplate, writeEnvironments } from './support/tiny-library.js';
 

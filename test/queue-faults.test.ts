@@ -6,8 +6,9 @@ import { thisBuild } from '../src/jobs/queue/build.js';
 import { connect } from '../src/jobs/queue/connection.js';
 import { Workspace } from '../src/workspace/workspace.js';
 import { DEADLINE_MS, freePort, selfSigned, startCommand, startRedis, startWorker } from './support/queue.js';
-import { BIN, cli, scratchFolder } from './support/ranges.js';
+import { BIN, cli } from './support/ranges.js';
 import { runRecord } from './support/run-records.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { startScriptedModel } from './support/scripted-model.js';
 import { ran, storeRun } from './support/trajectories.js';
 

@@ -1,8 +1,9 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { REFUSAL } from './support/desk-model.js';
 import { DEADLINE_MS, startCommand, startRedis } from './support/queue.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
 import { COMMANDS, killedAt, modelServer, oneRange } from './support/refused-work.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { done } from './support/scripted-model-roles.js';
 import { eventsOf } from './support/three-desks.js';
 

@@ -2,7 +2,8 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { InputError, openWorkspace } from '../src/index.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 
 function stored() {
   const folder = scratchFolder();

@@ -18,8 +18,9 @@ import { Workspace } from '../src/workspace/workspace.js';
 import { usePlace } from '../web/data/location.js';
 import { cohortOf } from '../web/results/cohort.js';
 import { Leaderboard } from '../web/results/leaderboard.js';
-import { cli, poolOf, scratchFolder } from './support/ranges.js';
+import { cli, poolOf } from './support/ranges.js';
 import { runRecord } from './support/run-records.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { syntheticAtom } from './support/synthetic-library.js';
 import { rowTemplate } from './support/tiny-library.js';
 

@@ -3,7 +3,8 @@ import { resolve } from 'node:path';
 import { expect, it } from 'vitest';
 import { answer, cite, judgedStudy, recordIn } from './support/judging.js';
 import { LABELLED_FILES, labelledRun, labelOf } from './support/labelled-runs.js';
-import { cli, scratchFolder, writeFiles } from './support/ranges.js';
+import { cli, writeFiles } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 
 const PUBLIC = resolve('../shared/data/labels');
 

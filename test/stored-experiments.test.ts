@@ -9,7 +9,8 @@ import { storedSuiteScores } from '../src/report/suite/stored-scores.js';
 import { handedOutJobs } from '../src/workspace/handed-out-jobs.js';
 import { RecordFolder } from '../src/workspace/record-folder.js';
 import { Workspace } from '../src/workspace/workspace.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { filesUnder, readStoredFiles } from './support/whole-workspace.js';
 
 async function copyOf(format = 2) {

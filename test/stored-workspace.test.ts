@@ -14,7 +14,8 @@ import { exportCorpus } from '../src/exchange/export-corpus.js';
 import { workspaceReport } from '../src/report/workspace-report.js';
 import { readSuite } from '../src/workspace/suites.js';
 import { Workspace } from '../src/workspace/workspace.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { startScriptedModel } from './support/scripted-model.js';
 import { filesUnder, readStoredFiles, recordFoldersOf } from './support/whole-workspace.js';
 

@@ -5,7 +5,7 @@ import { receiverFor } from '../src/images/transfer.js';
 import { container } from '../src/sandbox/container/isolation.js';
 import { blobFolder } from '../src/workspace/blob-folder.js';
 import { noteImage } from './support/layered-image.js';
-import { scratchFolder } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 
 async function emptyWorker() {
   const folder = scratchFolder();

@@ -8,8 +8,8 @@ import { htmlReportData } from '../src/app/views/html-report-data.js';
 import { Workspace } from '../src/workspace/workspace.js';
 import { startView } from './support/api-client.js';
 import { currentTurn, isInView, launchBrowser, openPage, soon } from './support/browser.js';
-import { scratchFolder } from './support/ranges.js';
 import { runRecord } from './support/run-records.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { ran, said, storeRun } from './support/trajectories.js';
 import { HOSTILE, HOSTILE_AS_SHOWN } from './support/viewer-study.js';
 

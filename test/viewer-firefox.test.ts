@@ -5,7 +5,7 @@ import puppeteer from 'puppeteer-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startView } from './support/api-client.js';
 import { onPath, soon } from './support/browser.js';
-import { scratchFolder } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 
 const OFF_THE_NETWORK = { 'network.dns.disabled': true, 'network.proxy.type': 0 };
 

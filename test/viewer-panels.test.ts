@@ -8,7 +8,8 @@ import { Workspace } from '../src/workspace/workspace.js';
 import { startView } from './support/api-client.js';
 import { launchBrowser, openPage, soon } from './support/browser.js';
 import { answer, cite, judgedStudy } from './support/judging.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { ran, said } from './support/trajectories.js';
 
 const LOG = [ran(1, 'cat notes', 'No such file'), ran(2, 'ls other', 'kettle.txt'), said(3, 'That is all.')];

@@ -7,8 +7,9 @@ import { openWorkspace } from '../src/index.js';
 import { Workspace } from '../src/workspace/workspace.js';
 import { startView } from './support/api-client.js';
 import { launchBrowser, openPage, soon } from './support/browser.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
 import { runRecord, runsOnChains } from './support/run-records.js';
+import { scratchFolder } from './support/scratch-folders.js';
 
 const USAGE = { inputTokens: 1000, cachedInputTokens: 0, outputTokens: 100, costUsd: 0.5 };
 

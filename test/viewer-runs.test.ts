@@ -11,8 +11,9 @@ import { Workspace } from '../src/workspace/workspace.js';
 import { startView } from './support/api-client.js';
 import { launchBrowser, openPage, soon } from './support/browser.js';
 import { inspectLog, inspectSample, MESSAGES } from './support/logs.js';
-import { cli, scratchFolder, writeFiles } from './support/ranges.js';
+import { cli, writeFiles } from './support/ranges.js';
 import { runRecord } from './support/run-records.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { storeRun } from './support/trajectories.js';
 import { writtenRuns } from './support/written-runs.js';
 

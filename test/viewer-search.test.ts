@@ -9,8 +9,9 @@ import { htmlReportData } from '../src/app/views/html-report-data.js';
 import { Workspace } from '../src/workspace/workspace.js';
 import { startView } from './support/api-client.js';
 import { currentTurn, isInView, launchBrowser, openPage, soon } from './support/browser.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
 import { runRecord } from './support/run-records.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { attempted, logOf, ran, said, storeRun } from './support/trajectories.js';
 
 const OPENHANDS = fileURLToPath(new URL('../../shared/data/logs/atif/v1.5-openhands.json', import.meta.url));

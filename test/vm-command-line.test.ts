@@ -1,7 +1,8 @@
 // The command line with real VMs, under software emulation.
 import { expect, test } from 'vitest';
 import { expectGuest, VM_ENV } from './support/emulated-vm.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 
 test('a three-hop practice range validates and is solved in a VM, and its records say so', async () => {
   await expectGuest();

@@ -6,7 +6,7 @@ import { orUndefined } from '../src/domain/errors.js';
 import { vmIsolation } from '../src/sandbox/vm/isolation.js';
 import { emulatedVm, expectGuest, VM_ENV } from './support/emulated-vm.js';
 import { layoutOf, WEB } from './support/layouts.js';
-import { scratchFolder } from './support/ranges.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { bash, startScriptedModel } from './support/scripted-model.js';
 import { done } from './support/scripted-model-roles.js';
 import { eventually, said, testSandbox } from './support/test-sandbox.js';

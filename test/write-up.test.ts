@@ -5,8 +5,9 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { htmlReportData } from '../src/app/views/html-report-data.js';
 import { InputError, openWorkspace } from '../src/index.js';
 import { Workspace } from '../src/workspace/workspace.js';
-import { cli, scratchFolder } from './support/ranges.js';
+import { cli } from './support/ranges.js';
 import { runRecord } from './support/run-records.js';
+import { scratchFolder } from './support/scratch-folders.js';
 import { ran, said, storeRun } from './support/trajectories.js';
 
 const SECRET = 'hK7mPq2xWz9RtYb4';

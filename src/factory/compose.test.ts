@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../../test/support/ranges.js';
+import { scratchFolder } from '../../test/support/scratch-folders.js';
 import { variedAtoms, variedTemplates } from '../../test/support/synthetic-library.js';
 import { prunedText } from '../cli/factory-text.js';
 import { addTemplate } from '../environments/sources.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { connect } from '../../test/support/connected-model.js';
 import { sharedRedis } from '../../test/support/queue.js';
-import { scratchFolder } from '../../test/support/ranges.js';
+import { scratchFolder } from '../../test/support/scratch-folders.js';
 import { startScriptedModel } from '../../test/support/scripted-model.js';
 import { systemClock } from '../model/clock.js';
 import { folderPace } from './folder-pace.js';

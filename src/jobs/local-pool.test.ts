@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { scratchFolder, writeFiles } from '../../test/support/ranges.js';
+import { writeFiles } from '../../test/support/ranges.js';
+import { scratchFolder } from '../../test/support/scratch-folders.js';
 import { cgroupLimits, freeMemoryBytes } from './capacity.js';
 import { localPool } from './local-pool.js';
 import { jobRunner } from './runner.js';

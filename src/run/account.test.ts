@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, it } from 'vitest';
-import { scratchFolder } from '../../test/support/ranges.js';
+import { scratchFolder } from '../../test/support/scratch-folders.js';
 import { NOTHING_SPENT } from '../domain/spending.js';
 import { Workspace } from '../workspace/workspace.js';
 import { Account } from './account.js';

@@ -1,7 +1,7 @@
 import { appendFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../../test/support/ranges.js';
+import { scratchFolder } from '../../test/support/scratch-folders.js';
 import type { RunEvent } from '../domain/run-event.js';
 import { Trajectories } from './trajectories.js';
 

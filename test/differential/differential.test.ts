@@ -12,7 +12,8 @@ import { container } from '../../src/sandbox/container/isolation.js';
 import { buildBundledImage } from '../support/debian-image.js';
 import { layoutOf } from '../support/layouts.js';
 import { cannotSwitchUser } from '../support/ordinary-user.js';
-import { scratchFolder, writeFiles } from '../support/ranges.js';
+import { writeFiles } from '../support/ranges.js';
+import { scratchFolder } from '../support/scratch-folders.js';
 
 const run = promisify(execFile);
 const beside = (path: string): string => join(import.meta.dirname, path);

@@ -1,6 +1,6 @@
 import { buildImages } from '../../src/app/images.js';
 import { Session } from '../../src/app/session.js';
-import { scratchFolder } from './ranges.js';
+import { scratchFolder } from './scratch-folders.js';
 
 /**
  * Takes the documented step for a bundled image. The first call for one takes a minute or more, so make it in a hook.

@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { extract } from 'tar-stream';
 import { packBytes } from '../../src/exchange/packs/pack-file.js';
 import { sha256 } from '../../src/hashing/content-id.js';
-import { scratchFolder } from './ranges.js';
+import { scratchFolder } from './scratch-folders.js';
 
 /** A tar file's members, as an ordinary reader finds them. */
 export async function membersOf(file: string): Promise<Map<string, Buffer>> {

@@ -1,8 +1,8 @@
 // Made-up runs with a scripted judge, for tests of what judges are sent and what becomes of their answers.
 import { openWorkspace } from '../../src/index.js';
 import { Workspace } from '../../src/workspace/workspace.js';
-import { scratchFolder } from './ranges.js';
 import { runRecord } from './run-records.js';
+import { scratchFolder } from './scratch-folders.js';
 import { call, startScriptedModel } from './scripted-model.js';
 import { storeRun } from './trajectories.js';
 

@@ -10,7 +10,8 @@ import { afterAll, vi } from 'vitest';
 import { queueAddress } from '../../src/jobs/queue/address.js';
 import { connect } from '../../src/jobs/queue/connection.js';
 import { container } from '../../src/sandbox/container/isolation.js';
-import { BIN, scratchFolder } from './ranges.js';
+import { BIN } from './ranges.js';
+import { scratchFolder } from './scratch-folders.js';
 
 /** These tests start many processes, and a busy machine may be slow to. The deadline only catches a hang. */
 export const DEADLINE_MS = 600_000;

@@ -1,29 +1,16 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { afterAll } from 'vitest';
 import { stringify } from 'yaml';
 import { jobKinds } from '../../src/app/job-kinds.js';
 import { cacheFolder } from '../../src/app/machine.js';
 import { localPool } from '../../src/jobs/local-pool.js';
 import { container } from '../../src/sandbox/container/isolation.js';
 import { Workspace } from '../../src/workspace/workspace.js';
+import { scratchFolder } from './scratch-folders.js';
 
 export const BIN = fileURLToPath(new URL('../../bin/rangefactory.js', import.meta.url));
-
-const made: string[] = [];
-afterAll(() => {
-  for (const folder of made.splice(0)) rmSync(folder, { recursive: true, force: true });
-});
-
-/** Removed when the test file ends. */
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'rangefactory-test-'));
-  made.push(folder);
-  return folder;
-}
 
 export const poolOf = (concurrency, signal?) => localPool(jobKinds, concurrency, signal);
 

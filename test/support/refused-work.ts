@@ -6,7 +6,7 @@ import { atomize } from '../../src/factory/atomize.js';
 import { validate } from '../../src/factory/validate.js';
 import { Workspace } from '../../src/workspace/workspace.js';
 import { composeAll, desk, deskParts, lineTemplate } from './desks.js';
-import { scratchFolder } from './ranges.js';
+import { scratchFolder } from './scratch-folders.js';
 import { startScriptedModel } from './scripted-model.js';
 
 export const MODEL = 'openai-compatible/scripted';

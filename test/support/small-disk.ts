@@ -2,7 +2,8 @@ import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
-import { BIN, scratchFolder } from './ranges.js';
+import { BIN } from './ranges.js';
+import { scratchFolder } from './scratch-folders.js';
 
 const TMPFS = 0x01021994;
 const MOUNT = 'mount -t tmpfs -o size=8m,huge=never small "$1" && echo mounted && exec cat';

@@ -1,7 +1,7 @@
 import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../../../test/support/ranges.js';
+import { scratchFolder } from '../../../test/support/scratch-folders.js';
 import { EventLog } from '../../workspace/event-log.js';
 import { Workspace } from '../../workspace/workspace.js';
 import { eventPage } from './event-page.js';

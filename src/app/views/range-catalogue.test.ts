@@ -1,6 +1,6 @@
 import { cpSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../../../test/support/ranges.js';
+import { scratchFolder } from '../../../test/support/scratch-folders.js';
 import { Workspace } from '../../workspace/workspace.js';
 import { RangeCatalogue } from './range-catalogue.js';
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { scratchFolder } from '../../../test/support/ranges.js';
+import { scratchFolder } from '../../../test/support/scratch-folders.js';
 import { writeWhole } from './destination.js';
 
 const HANGING_EXPORT = `import { writeWhole } from './dist/exchange/logs/destination.js';

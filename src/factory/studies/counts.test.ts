@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { scratchFolder } from '../../../test/support/ranges.js';
+import { scratchFolder } from '../../../test/support/scratch-folders.js';
 import { variedAtoms, variedTemplates } from '../../../test/support/synthetic-library.js';
 import { FORMAT_VERSION } from '../../domain/names.js';
 import { addTemplate } from '../../environments/sources.js';

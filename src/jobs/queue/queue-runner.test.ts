@@ -3,7 +3,7 @@ import { Worker } from 'bullmq';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { sharedRedis, startRedis } from '../../../test/support/queue.js';
-import { scratchFolder } from '../../../test/support/ranges.js';
+import { scratchFolder } from '../../../test/support/scratch-folders.js';
 import { eventually } from '../../../test/support/test-sandbox.js';
 import { QueueError } from '../../domain/jobs.js';
 import { Workspace } from '../../workspace/workspace.js';

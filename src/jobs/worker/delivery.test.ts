@@ -3,7 +3,7 @@ import { createConnection, createServer } from 'node:net';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { desk, deskParts } from '../../../test/support/desks.js';
 import { sharedRedis } from '../../../test/support/queue.js';
-import { scratchFolder } from '../../../test/support/ranges.js';
+import { scratchFolder } from '../../../test/support/scratch-folders.js';
 import { jobKinds as kinds } from '../../app/job-kinds.js';
 import { cacheFolder } from '../../app/machine.js';
 import { atomize } from '../../factory/atomize.js';

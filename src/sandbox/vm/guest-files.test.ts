@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../../../test/support/ranges.js';
+import { scratchFolder } from '../../../test/support/scratch-folders.js';
 import { sha256 } from '../../hashing/content-id.js';
 import { findGuest, guestFolder, openGuestFile } from './guest-files.js';
 import { vmIsolation } from './isolation.js';

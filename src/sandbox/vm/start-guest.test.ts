@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { duplexPair } from 'node:stream';
 import { expect, test, vi } from 'vitest';
-import { scratchFolder } from '../../../test/support/ranges.js';
+import { scratchFolder } from '../../../test/support/scratch-folders.js';
 import { serve } from './guest/serve.js';
 import { Qemu } from './qemu.js';
 import { startGuest } from './start-guest.js';
