@@ -111,6 +111,24 @@ describe('the next step', () => {
   });
 });
 
+test.each(['atomizations', 'atoms', 'compositions', 'candidates', 'certificates'])(
+  'a damaged record of %s is named, the rest is still shown, and the advice is to mend it',
+  async (kind) => {
+    const folder = copyWithout();
+    const records = Workspace.open(folder)[kind];
+    const [id] = records.ids();
+    writeFileSync(records.pathOf(id), '{');
+    const { page, view, textOf, shown } = await watch(folder);
+    await textOf(page.getByRole('alert')).toContain(`${kind}/${id}.json`);
+    await shown('Next step').toMatch(/^Next, restore or remove what cannot be read/);
+    await shown('Library coverage').toMatch(/^(?!.*not atomized yet).*desk-f/);
+    const { total, unreadable } = await view.get('ranges');
+    expect([total, unreadable.length]).toEqual(
+      { atoms: [5, 1], candidates: [5, 1], certificates: [6, 1] }[kind] ?? [6, 0],
+    );
+  },
+);
+
 describe('a long command', () => {
   test('that is killed, or interrupted, says where, and how to go on until that is done', async () => {
     const folder = copyWithout('certificates');
@@ -214,6 +232,9 @@ describe('an evaluation', () => {
     await job('eval').toMatch(/waiting eval night 0 of 3.*Waiting for .*500.*The kitchen is closed/);
     await shown('Experiments').toMatch(/night ◔ ?waiting 0 done, 3 pending/);
     await textOf(page.locator('.top-status')).toContain('1 job, 1 waiting');
+    await page.getByRole('article', { name: 'eval' }).locator('a.id').click();
+    await textOf(page.locator('.heading, .run > .notice')).toMatch(/waiting.*Waiting for .*The kitchen is closed/);
+    await page.goBack();
     isDown = false;
     expect((await exited)[0]).toBe(0);
     await job('eval').toMatch(/done eval night 3 of 3/);
@@ -256,7 +277,8 @@ describe('an evaluation', () => {
     await job('held').toMatch(/waiting held/);
 
     await page.getByRole('article', { name: 'held' }).locator('a.id').click();
-    await textOf(page.locator('.heading')).toMatch(/running|waiting/);
+    await textOf(page.locator('.heading')).toContain('waiting');
+    await textOf(page.locator('.run > .notice')).toContain('The kitchen is closed');
     view.signal('SIGKILL');
     await textOf(page.locator('.heading')).toContain('unknown');
     await textOf(page.locator('.offline')).toContain('the state of any job is unknown');

@@ -164,10 +164,20 @@ test.each(['judgments', 'ballots'])('damage in %s/ is named until the file is re
   truncateSync(file, 30);
   const judgments = new StoredJudgments(study.stored);
   expect(judgments.damaged()).toMatchObject([{ file: `${kind}/${id}.json` }]);
-  expect(judgesOf(judgments.panelsOn(study.ids[0]))).toEqual(kind === 'ballots' ? ['a,b,c'] : []);
+  expect(judgesOf(judgments.panelsOn(study.ids[0]))).toEqual([]);
   writeFileSync(file, sound);
   expect(judgments.damaged()).toEqual([]);
   expect(judgments.panelsOn(study.ids[0])).toMatchObject([{ by: { isRecorded: true } }]);
+});
+
+test('two panels whose ballots are damaged are not pooled into one', async () => {
+  await using study = await studyOf(1);
+  await study.ask(['a', 'b']);
+  await study.ask(['c', 'd']);
+  const { ballots } = study.stored;
+  for (const id of ballots.ids()) truncateSync(ballots.pathOf(id), 30);
+  const judgments = new StoredJudgments(study.stored);
+  expect([judgments.panelsOn(study.ids[0]), judgments.of(study.ids[0]).length]).toEqual([[], 4]);
 });
 
 test('a damaged judgment costs no score, and pages and figures name it', async () => {

@@ -137,6 +137,18 @@ describe('damage', () => {
     expect(await saved.content()).not.toContain(workspace.folder);
   });
 
+  test('a page that is open names a record once it is cut short, and lists it again once it is restored', async () => {
+    const page = await open('runs?model=openai/winner');
+    await soon(() => listed(page)).toHaveLength(1);
+    const file = workspace.runs.pathOf(runs.winner);
+    const whole = readFileSync(file);
+    truncateSync(file, 100);
+    await soon(() => alerts(page)).toContain(`runs/${runs.winner}.json`);
+    writeFileSync(file, whole);
+    await soon(() => alerts(page)).not.toContain(runs.winner);
+    await soon(() => listed(page)).toHaveLength(1);
+  });
+
   test('a trajectory that is cut short or missing is named, and its success is still a success', async () => {
     const page = await open(`compare?a=${runs.cut}&b=${runs.winner}`, { allowed });
     await soon(() => alerts(page)).toContain(`${logOf(runs.cut)} is damaged: it is cut short, at turn 2 of 6`);

@@ -3,6 +3,7 @@ import type { CompositionRecord } from '../domain/construction.js';
 import { grouped } from '../domain/grouped.js';
 import { SCALES } from '../domain/template.js';
 import { canonicalJson } from '../hashing/content-id.js';
+import type { OnDamage } from '../workspace/damage.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 /** The counts of the paper's Table 2. Each is a total for the whole workspace. */
@@ -69,13 +70,13 @@ function searchTotals(
 }
 
 /** `present` names the environments in the workspace's folder. Without it, only those that `atomize` has tried count. */
-export function funnelOf(workspace: Workspace, present: readonly string[] = []): Funnel {
-  const atomizations = [...workspace.atomizations.all()];
+export function funnelOf(workspace: Workspace, present: readonly string[] = [], onDamage?: OnDamage): Funnel {
+  const atomizations = [...workspace.atomizations.all(onDamage)];
   const environments = new Set([...present, ...atomizations.map(({ id }) => id)]).size;
-  const records = [...workspace.compositions.all()];
+  const records = [...workspace.compositions.all(onDamage)];
   const composed = new Set(records.flatMap(({ candidates }) => candidates));
   const certificates = workspace.currentCertificates();
-  const candidates = Array.from(workspace.candidates.all(workspace.onDamage), ({ id, chain, scale }) => ({
+  const candidates = Array.from(workspace.candidates.all(onDamage ?? workspace.onDamage), ({ id, chain, scale }) => ({
     ...{ id, chain, scale },
     certificate: certificates.get(id),
   }));

@@ -11,7 +11,9 @@ import { newToken } from './loopback-guard.js';
 import { viewerApp } from './viewer-app.js';
 
 const LAST_REPLIES_MS = 300;
-const RECHECK_MS = 60_000;
+const RECHECK_MS = { least: 2000, most: 60_000 };
+/** A look at every record blocks the server, so it rests for this many times as long as the last one took. */
+const REST_PER_RECHECK = 200;
 
 export interface ViewerOptions {
   /** 0 takes any free one. */
@@ -32,13 +34,17 @@ export interface Viewer extends AsyncDisposable {
 function keepIndexed({ workspace, note }: Session): void {
   const index = runIndexOf(workspace, { isRecheckedByCaller: true });
   index.recheck();
-  setInterval(() => {
+  const recheck = (): void => {
+    const startedAt = performance.now();
     try {
       index.recheck();
     } catch (error) {
       note(messageOf(error));
     }
-  }, RECHECK_MS).unref();
+    const restMs = REST_PER_RECHECK * (performance.now() - startedAt);
+    setTimeout(recheck, Math.min(Math.max(restMs, RECHECK_MS.least), RECHECK_MS.most)).unref();
+  };
+  setTimeout(recheck, RECHECK_MS.least).unref();
 }
 
 /** Serves the viewer and its API, on loopback alone. */

@@ -31,6 +31,17 @@ export function passingOver(onDamage: (error: Error) => void): (error: unknown) 
   };
 }
 
+/** Undefined where `read` meets damage, which throws without `onDamage`. */
+export function unlessDamaged<T>(id: string, read: () => T, onDamage: OnDamage | undefined): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!onDamage || !isDamage(error)) throw error;
+    onDamage(error, id);
+    return undefined;
+  }
+}
+
 /** What can be wrong with one file. Running out of descriptors or memory says nothing about it. */
 const FILE_FAULTS = [
   'ENOENT',

@@ -5,7 +5,7 @@ import type { z } from 'zod';
 import { InputError } from '../domain/errors.js';
 import { RecordId } from '../domain/names.js';
 import { codeOf, createFile, replaceFile } from './atomic-file.js';
-import { isDamage, type OnDamage } from './damage.js';
+import { isDamage, type OnDamage, unlessDamaged } from './damage.js';
 import { isUnchanged, stampOf } from './file-stamp.js';
 import { whileLocked } from './folder-lock.js';
 import { storedText } from './stored-file.js';
@@ -84,13 +84,7 @@ export class RecordFolder<T extends { id: string }> {
   }
 
   #read(id: string, onDamage: OnDamage | undefined): T | undefined {
-    try {
-      return readRecord(this.pathOf(id), this.#schema);
-    } catch (error) {
-      if (!onDamage || !isDamage(error)) throw error;
-      onDamage(error, id);
-      return undefined;
-    }
+    return unlessDamaged(id, () => readRecord(this.pathOf(id), this.#schema), onDamage);
   }
 
   /** Each call of the result gives the records that are new or changed since the last, whichever command wrote them. */

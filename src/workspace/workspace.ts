@@ -14,7 +14,7 @@ import { Judgment } from '../domain/judgment.js';
 import { RunRecord } from '../domain/run.js';
 import { OWNER_ONLY } from './atomic-file.js';
 import { blobFolder } from './blob-folder.js';
-import { namedElsewhere, type OnDamage } from './damage.js';
+import { namedElsewhere, type OnDamage, unlessDamaged } from './damage.js';
 import { ExperimentControls } from './experiment-controls.js';
 import { logFolder } from './log-folder.js';
 import { createMarker, hasMarker, readMarker } from './marker.js';
@@ -133,8 +133,14 @@ export class Workspace {
   }
 
   /** The latest atom of each environment. Earlier ones are kept for the ranges that use them. */
-  library(): Atom[] {
-    return [...this.atomizations.all()].flatMap(({ atom }) => (atom ? this.#atom(atom) : []));
+  library(onDamage?: OnDamage): Atom[] {
+    const ids = [...this.atomizations.all(onDamage)].flatMap(({ atom }) => atom ?? []);
+    return ids.flatMap((id) => unlessDamaged(id, () => this.#atom(id), onDamage) ?? []);
+  }
+
+  /** These candidates with their atoms. Damage to either throws, unless there is `onDamage`. */
+  bindAll(ids: readonly string[], onDamage?: OnDamage): BoundCandidate[] {
+    return ids.flatMap((id) => unlessDamaged(id, () => this.bind(this.candidates.get(id)), onDamage) ?? []);
   }
 
   bind(candidate: Candidate): BoundCandidate {

@@ -6,6 +6,7 @@ import type { Activity, CommandView, Evaluation, Job } from '../data/shapes.js';
 import { ActorName, Status } from '../parts/badges.js';
 import { Card } from '../parts/card.js';
 import { moment, whole } from '../parts/figures.js';
+import { Holdups } from '../parts/holdups.js';
 import { Failure } from '../parts/notices.js';
 import { usePage } from '../parts/use-page.js';
 import { isUnderWay, stateOf, statesUnderWay } from './work-state.js';
@@ -58,16 +59,6 @@ function Count({
       <span>{count}</span>
     </>
   );
-}
-
-function Holdups({ holdups }: Pick<CommandView, 'holdups'>): ReactNode {
-  if (use(IsOffline)) return null;
-  return holdups.map(({ model, kind, cause }) => (
-    <p key={model} className={`notice ${kind === 'halted' ? 'bad' : 'warn'}`}>
-      {kind === 'halted' ? 'Its runs stay pending. ' : 'Waiting for '}
-      {cause}
-    </p>
-  ));
 }
 
 function WayOn({ command: { state, line } }: { command: CommandView }): ReactNode {

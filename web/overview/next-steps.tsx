@@ -7,7 +7,7 @@ import { latestOn, statesUnderWay } from './work-state.js';
 
 const MOST_STEPS = 3;
 
-type Step = [advice: ReactNode, command: string];
+type Step = [advice: ReactNode, command?: string];
 type Maybe = Step | false;
 
 /** What stands between the workspace and its first range, where nothing is simply left to do. */
@@ -23,6 +23,8 @@ function firstRangeStep({ funnel, rejections }: Overview): Maybe {
 }
 
 function buildingSteps(overview: Overview): Maybe[] {
+  // The counts are then short, and the commands would pass over the damage or stop at it.
+  if (overview.unreadable.length > 0) return [['restore or remove what cannot be read, which is named above']];
   const { untried, unvalidated } = overview.funnel;
   const spoilt = overview.rejections.find((one) => one.class === 'infrastructure')?.candidates ?? 0;
   return [
@@ -77,8 +79,10 @@ export function NextSteps({ overview, experiments, activity }: NextStepsProps): 
     steps.length > 0 && (
       <section className="notice steps" aria-label="Next step">
         {steps.slice(0, MOST_STEPS).map(([advice, command], index) => (
-          <p key={command}>
-            {index === 0 ? 'Next' : 'Or'}, {advice}: <code>rangefactory {command}</code>
+          <p key={command ?? 'damage'}>
+            {index === 0 ? 'Next' : 'Or'}, {advice}
+            {command === undefined ? '.' : ': '}
+            {command !== undefined && <code>rangefactory {command}</code>}
           </p>
         ))}
       </section>

@@ -1,3 +1,4 @@
+import type { Holdup } from '../../src/domain/command-record.js';
 import type { Activity, CommandView, Evaluation } from '../data/shapes.js';
 
 type State = CommandView['state'] | Evaluation['state'];
@@ -23,4 +24,15 @@ export function latestOn(experiment: string, activity: Activity | undefined): St
   return [...commands, ...evaluations.map((one) => ({ ...one, state: stateOf(one) }))]
     .filter((one) => one.experiment === experiment)
     .sort((a, b) => b.startedAt.localeCompare(a.startedAt))[0]?.state;
+}
+
+/** Why a run under way gets no reply: what its job is waiting for from that run's model. */
+export function waitOf(run: string, activity: Activity | undefined): Holdup | undefined {
+  const { commands = [], evaluations = [], jobs = [] } = activity ?? {};
+  const job = jobs.find(({ active }) => active.some(({ id }) => id === run));
+  const model = job?.active.find(({ id }) => id === run)?.settings?.model;
+  const work =
+    commands.find(({ id }) => id === job?.command) ??
+    evaluations.find(({ experiment, state }) => experiment === job?.name && isUnderWay(state));
+  return work?.holdups.find((one) => one.kind === 'waiting' && one.model === model);
 }

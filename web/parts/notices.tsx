@@ -35,7 +35,7 @@ const MOST_NAMED = 5;
 
 export function damagedJudgmentsText(files: readonly string[]): string {
   const more = files.length > MOST_NAMED ? `, and ${whole(files.length - MOST_NAMED)} more` : '';
-  return `Judges’ votes or answers may be missing, or apart from their panel. This cannot be read: ${files.slice(0, MOST_NAMED).join(', ')}${more}.`;
+  return `Judges’ votes or answers may be missing. This cannot be read: ${files.slice(0, MOST_NAMED).join(', ')}${more}.`;
 }
 
 export function DamagedJudgments({ files }: { files: readonly string[] }): ReactNode {

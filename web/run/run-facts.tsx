@@ -22,7 +22,9 @@ export function RunFigures({ summary }: { summary: RunSummary }): ReactNode {
   );
 }
 
-export function RunHeading({ run: { summary, settings, state, actor, diagram } }: { run: RunView }): ReactNode {
+export function RunHeading({ run, isWaiting = false }: { run: RunView; isWaiting?: boolean }): ReactNode {
+  const { summary, settings, actor, diagram } = run;
+  const state = isWaiting && run.state === 'running' ? 'waiting' : run.state;
   const who = summary ?? { agent: settings?.agent ?? null, model: settings?.model ?? null, ...(actor && { actor }) };
   return (
     <>

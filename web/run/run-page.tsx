@@ -1,9 +1,12 @@
 import { type ReactNode, useCallback, useEffect, useMemo, useState } from 'react';
+import type { Holdup } from '../../src/domain/command-record.js';
 import type { Activity, Diagram, RunDiagnosisView, RunView, Timeline, TimelineTurn } from '../data/shapes.js';
 import { useResource } from '../data/use-resource.js';
 import { Network } from '../diagram/network.js';
 import { networkStateAt } from '../diagram/network-state.js';
+import { waitOf } from '../overview/work-state.js';
 import { Switch } from '../parts/filters.js';
+import { Holdups } from '../parts/holdups.js';
 import { Failure, Loaded } from '../parts/notices.js';
 import { useWidth } from '../parts/use-width.js';
 import { Findings, Judges, notesOf, type TurnLink } from './diagnosis.js';
@@ -68,7 +71,14 @@ function landmarkKeys(
   };
 }
 
-function Run({ run, revision, onChange }: { run: RunView; revision: number; onChange: () => void }): ReactNode {
+interface RunProps {
+  run: RunView;
+  wait: Holdup | undefined;
+  revision: number;
+  onChange: () => void;
+}
+
+function Run({ run, wait, revision, onChange }: RunProps): ReactNode {
   const { id, diagram, settings } = run;
   const isLive = run.state === 'running';
   const log = useServedLog(id);
@@ -129,7 +139,7 @@ function Run({ run, revision, onChange }: { run: RunView; revision: number; onCh
   return (
     <div className="run">
       <div className="heading">
-        <RunHeading run={run} />
+        <RunHeading run={run} isWaiting={wait !== undefined} />
         <div className="actions">
           {isLive && (
             <button type="button" aria-pressed={target === 'end'} onClick={toggleFollow}>
@@ -141,6 +151,7 @@ function Run({ run, revision, onChange }: { run: RunView; revision: number; onCh
         </div>
       </div>
       <RunNotices run={run} />
+      {isLive && wait && <Holdups holdups={[wait]} />}
       {error ? (
         <Failure message={error} />
       ) : (
@@ -181,7 +192,7 @@ export function RunPage({ id, activity, revision }: RunPageProps): ReactNode {
   const onChange = useCallback(() => setChanges((count) => count + 1), []);
   return (
     <Loaded from={useResource<RunView>(`runs/${id}`, `${changes} ${revision} ${begunAt}`)}>
-      {(run) => <Run key={run.attempt} run={run} revision={revision} onChange={onChange} />}
+      {(run) => <Run key={run.attempt} run={run} wait={waitOf(id, activity)} revision={revision} onChange={onChange} />}
     </Loaded>
   );
 }

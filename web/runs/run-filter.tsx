@@ -24,8 +24,8 @@ const CHIPS: Record<Exclude<keyof RunFilter, keyof Facets | 'q'>, string> = {
   minDepth: 'depth at least',
   minHop: 'hops at least',
   maxHop: 'hops at most',
-  modal: 'panel leads with',
-  vote: 'a vote for',
+  modal: 'latest panel leads with',
+  vote: 'latest panel has a vote for',
 };
 
 /** The parameters of an address that narrow runs. */

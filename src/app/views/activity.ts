@@ -6,6 +6,7 @@ import { contentId } from '../../hashing/content-id.js';
 import { CommandRecords, isUnderWay, type KnownCommand } from '../../workspace/command-records.js';
 import { damageList, namedElsewhere } from '../../workspace/damage.js';
 import { EventLog } from '../../workspace/event-log.js';
+import { runIndexOf } from '../../workspace/index/run-index.js';
 import { type LogWriters, type OpenLog, processStartMs } from '../../workspace/log-writers.js';
 import type { RecordFolder } from '../../workspace/record-folder.js';
 import { revisionOf, untilChanged } from '../../workspace/revision.js';
@@ -86,7 +87,9 @@ export class ActivityWatch {
     });
     // An experiment's state changes when its command begins or ends, though no record may.
     const atWork = [underWay.map(({ id }) => id), evaluations.map(({ state }) => state)];
-    const revision = contentId('revision', [revisionOf(this.#workspace).id, atWork]);
+    // A record that is damaged in place leaves no stamp on its folder.
+    const { unreadableCount } = runIndexOf(this.#workspace);
+    const revision = contentId('revision', [revisionOf(this.#workspace).id, atWork, unreadableCount]);
     return { jobs, commands: commandViews(commands), unreadable: messages(), evaluations, revision };
   }
 

@@ -11,8 +11,8 @@ const WORDING: Record<string, string> = {
   sharedWith: 'ranges shared with',
   refusedBy: 'refused by the',
   answer: 'a judge’s answer',
-  modal: 'a panel that leads with',
-  vote: 'a vote for',
+  modal: 'a latest panel that leads with',
+  vote: 'a latest panel with a vote for',
 } satisfies { [Key in keyof RunFilter]?: string };
 
 /** Such as `level L1 or L2, and model openai/a`. Null for a filter that keeps every run that can be scored. */

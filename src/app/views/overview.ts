@@ -33,18 +33,23 @@ const MEANINGS: Record<string, string> = {
   asset: 'Its login is not available, or the slot needs one that it does not use.',
 } satisfies Record<PruneReason, string>;
 
-function libraryOf(workspace: Workspace, present: readonly string[], rangeIds: readonly string[]): LibraryEntry[] {
-  const placed = rangeIds.flatMap((id) => [...workspace.bind(workspace.candidates.get(id)).atoms.values()]);
+function libraryOf(
+  workspace: Workspace,
+  present: readonly string[],
+  rangeIds: readonly string[],
+  onDamage: OnDamage,
+): LibraryEntry[] {
+  const placed = workspace.bindAll(rangeIds, onDamage).flatMap(({ atoms }) => [...atoms.values()]);
   const placements = grouped(placed, ({ environment }) => environment.name);
-  const atoms = new Map(workspace.library().map((atom) => [atom.id, atom]));
-  const tried = new Map(Array.from(workspace.atomizations.all(), (one) => [one.id, one]));
+  const atoms = new Map(workspace.library(onDamage).map((atom) => [atom.id, atom]));
+  const tried = new Map(Array.from(workspace.atomizations.all(onDamage), (one) => [one.id, one]));
   return [...new Set([...present, ...tried.keys()])].sort(byText).map((id) => {
-    const { atom: atomId, failure = null } = tried.get(id) ?? {};
+    const { atom: atomId, failure } = tried.get(id) ?? {};
     const atom = atoms.get(atomId ?? '');
     return {
       environment: id,
       atom: atom?.id ?? null,
-      failure,
+      failure: failure ?? (!atom && workspace.atomizations.has(id) ? 'Its record cannot be read.' : null),
       protocol: atom?.environment.service.protocol ?? null,
       role: atom?.environment.service.role ?? null,
       executor: atom?.executor ?? null,
@@ -74,7 +79,7 @@ type Construction = Omit<Overview, 'workspace' | 'runs' | 'experiments' | 'requi
 
 function constructionOf(workspace: Workspace, present: readonly string[]): Construction {
   const { onDamage, messages } = damageList();
-  const funnel = funnelOf(workspace, present);
+  const funnel = funnelOf(workspace, present, onDamage);
   const certificates = [...workspace.currentCertificates(onDamage).values()];
   const accepted = certificates.filter(({ rejection }) => !rejection);
   const classes = certificates.flatMap(({ rejection }) => rejection?.class ?? []);
@@ -87,11 +92,12 @@ function constructionOf(workspace: Workspace, present: readonly string[]): Const
       grouped(classes, (name) => name),
       ([name, { length }]) => ({ class: name, candidates: length }),
     ).sort((a, b) => b.candidates - a.candidates),
-    coverage: diversityOf(workspace),
+    coverage: diversityOf(workspace, onDamage),
     library: libraryOf(
       workspace,
       present,
       accepted.map(({ candidate }) => candidate),
+      onDamage,
     ),
     isolations: isolationsOf(accepted),
     packs: packsOf(workspace, accepted, onDamage),

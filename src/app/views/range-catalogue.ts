@@ -4,6 +4,7 @@ import { byText } from '../../domain/grouped.js';
 import { type IsolationName, isolationOf } from '../../domain/isolation.js';
 import { depthsOf } from '../../domain/slot-graph.js';
 import { SCALES } from '../../domain/template.js';
+import { damageList, namedElsewhere, type OnDamage, unlessDamaged } from '../../workspace/damage.js';
 import { untilChanged } from '../../workspace/revision.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { diagramOf } from './diagram.js';
@@ -49,7 +50,8 @@ export class RangeCatalogue {
   page(query: RangeQuery & Required<PageQuery>, runCounts: ReadonlyMap<string, number>): RangePage {
     const { offset, limit, atom, environment, q = '', ...exact } = query;
     const { certificates, damage } = this.#standing();
-    const all = this.#all();
+    const { onDamage, messages } = damageList();
+    const all = this.#all(onDamage);
     const matching = all
       .filter(({ atoms }) => atom === undefined || atoms.includes(atom))
       .filter(({ environments }) => environment === undefined || environments.includes(environment))
@@ -62,7 +64,7 @@ export class RangeCatalogue {
       offset,
       total: matching.length,
       templates: [...new Set(all.map(({ template }) => template))],
-      unreadable: [...damage.values()],
+      unreadable: [...messages(), ...damage.values()],
     };
   }
 
@@ -80,7 +82,7 @@ export class RangeCatalogue {
       otherCertificate: certificate && this.#otherThan(certificate),
       unreadable: [...damage].flatMap(([damaged, message]) => (damaged.startsWith(id) ? message : [])),
       requiresVm: this.#workspace.isolationFor() === 'vm',
-      scales: this.#all()
+      scales: this.#all(namedElsewhere)
         .filter(({ chain }) => chain === candidate.chain)
         .map((other) => ({
           id: other.id,
@@ -114,10 +116,10 @@ export class RangeCatalogue {
     return candidate;
   }
 
-  #all(): Outline[] {
+  #all(onDamage: OnDamage): Outline[] {
     return this.#workspace.candidates
       .ids()
-      .map((id) => this.#outline(id))
+      .flatMap((id) => unlessDamaged(id, () => this.#outline(id), onDamage) ?? [])
       .sort(
         (a, b) =>
           byText(a.template, b.template) ||

@@ -96,13 +96,14 @@ function unrecordedVerdicts(entries: readonly Entry[], recorded: readonly Verdic
 
 const latestFirst = (a: Verdict, b: Verdict): number => b.storedAtMs - a.storedAtMs || byText(a.by.id, b.by.id);
 
-function opinionsOf(entries: readonly Entry[], ballots: readonly Ballot[]): Opinions {
+/** While a ballot is damaged, votes outside the others may be those of several panels, and so make none. */
+function opinionsOf(entries: readonly Entry[], ballots: readonly Ballot[], isBallotLost: boolean): Opinions {
   const latest = new Map(entries.map((entry) => [entry.asked, entry]));
   const recorded = ballots.flatMap((ballot) => recordedVerdicts(ballot, entries));
   const counted = new Set(ballots.flatMap(({ votes }) => votes.map((vote) => 'judgment' in vote && vote.judgment)));
   const current = entries.filter((entry) => latest.get(entry.asked) === entry || counted.has(entry.judgment.id));
   // What is left of a panel that lost a judgment is no smaller panel.
-  const loose = current.filter(({ judgment }) => !counted.has(judgment.id));
+  const loose = isBallotLost ? [] : current.filter(({ judgment }) => !counted.has(judgment.id));
   return {
     judgments: current.map(({ judgment }) => judgment),
     verdicts: [...recorded.sort(latestFirst), ...unrecordedVerdicts(loose, recorded).sort(latestFirst)],
@@ -195,10 +196,16 @@ export class StoredJudgments {
       }
     });
     entries.sort((a, b) => byText(a.judgment.judge, b.judgment.judge) || a.storedAtMs - b.storedAtMs);
-    const sound = ballots.all((error, id) => note(ballots.pathOf(id), error));
+    let isBallotLost = false;
+    const sound = ballots.all((error, id) => {
+      isBallotLost = true;
+      note(ballots.pathOf(id), error);
+    });
     const cast = grouped(sound, ({ run }) => run);
-    const byRun = grouped(entries, ({ run }) => run);
-    return { byRun: new Map(Array.from(byRun, ([run, own]) => [run, opinionsOf(own, cast.get(run) ?? [])])), damaged };
+    const byRun = new Map<string, Opinions>();
+    for (const [run, own] of grouped(entries, ({ run }) => run))
+      byRun.set(run, opinionsOf(own, cast.get(run) ?? [], isBallotLost));
+    return { byRun, damaged };
   }
 
   #entryOf(id: string): Entry {

@@ -50,6 +50,7 @@ function precisionText(all: Estimate['precision'], concurrency: number): string[
 
 function estimateText({ planned, missing, concurrency, hours, costUsd, arms, precision }: Estimate): string[] {
   const cost = (usd: number | null): string => (usd === null ? 'no price given' : `$${usd.toFixed(2)}`);
+  const time = hours < 2 ? counted(Math.ceil(hours * 60), 'minute') : `${hours.toFixed(1)} hours`;
   return [
     terminalTable({
       columns: columns('Agent', 'Model', 'Runs', 'Hours', 'Input tokens', 'Cost', 'Based on'),
@@ -63,7 +64,7 @@ function estimateText({ planned, missing, concurrency, hours, costUsd, arms, pre
         arm.basis === 'history' ? 'earlier runs' : 'the whole budget',
       ]),
     }),
-    `${missing} of ${counted(planned, 'run')} to do, ${concurrency} at a time: about ${hours.toFixed(2)} hours. Cost: ${cost(costUsd)}.`,
+    `${missing} of ${counted(planned, 'run')} to do, ${concurrency} at a time: about ${time}. Cost: ${cost(costUsd)}.`,
     ...precisionText(precision, concurrency),
   ];
 }

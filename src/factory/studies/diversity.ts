@@ -1,6 +1,7 @@
 import type { Atom } from '../../domain/atom.js';
 import type { Candidate } from '../../domain/candidate.js';
 import { verifiedGrants } from '../../domain/capability.js';
+import type { OnDamage } from '../../workspace/damage.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { chainsAtEveryScale } from '../funnel.js';
 
@@ -31,11 +32,12 @@ function distinct<T>(items: readonly T[], keysOf: (item: T) => string | undefine
 const nameOf = ({ environment }: Atom): string => environment.name;
 const productOf = ({ environment }: Atom): string => environment.metadata.product ?? environment.name;
 
-export function diversityOf(workspace: Workspace): Diversity {
-  const library = workspace.library();
-  const ranges = [...workspace.currentCertificates().values()].flatMap(({ candidate, rejection }) =>
-    rejection ? [] : workspace.candidates.get(candidate),
+export function diversityOf(workspace: Workspace, onDamage?: OnDamage): Diversity {
+  const library = workspace.library(onDamage);
+  const accepted = [...workspace.currentCertificates().values()].flatMap(({ candidate, rejection }) =>
+    rejection ? [] : candidate,
   );
+  const ranges = workspace.bindAll(accepted, onDamage).map(({ candidate }) => candidate);
   const chains = [...new Map(ranges.map((range) => [range.chain, range])).values()];
   const atomsOf = (range: Candidate): Atom[] => [...workspace.bind(range).atoms.values()];
   const placed = chains.flatMap(atomsOf);

@@ -89,6 +89,11 @@ export class RunIndex {
     return this.#catchUp().flatMap(({ unreadable }) => unreadable);
   }
 
+  /** How many those were at the last look. It reads nothing. */
+  get unreadableCount(): number {
+    return [...this.#sweeps.values()].reduce((sum, { unreadable }) => sum + unreadable.length, 0);
+  }
+
   /** Our own runs that meet the filter. A score must not silently lack a run, so damage throws without `onDamage`. */
   reported(filter: RunFilter = {}, onDamage?: OnDamage): ReportedRun[] {
     const sweep = this.#own();
