@@ -75,6 +75,11 @@ describe('the next step', () => {
     await advice().toEqual(['rangefactory atomize']);
     await textOf(page.locator('.funnel')).toContain('Environments 28 in the library Atoms 0 28 not yet tried');
     await shown('Library coverage').toMatch(/of 28 environments.*not atomized yet/);
+    for (const tab of ['Ranges', 'Runs', 'Results']) {
+      await page.getByRole('navigation').getByRole('link', { name: tab }).click();
+      await page.getByRole('heading', { name: tab }).waitFor();
+      await textOf(page.locator('.empty')).toMatch(/The overview has the next step\.$/);
+    }
     const { stdout } = await cli(folder, ['study', 'funnel']);
     expect(stdout).toMatch(/Atomization .* 28 +0 /);
     expect(stdout).not.toContain('0.0%');
@@ -245,6 +250,11 @@ describe('an evaluation', () => {
     await cli(folder, ['experiment', 'set-aside', 'night', id, '--reason', 'A trial.']);
     await shown('Experiments').toMatch(/night ✓ ?done 2 done, 0 pending, 1 set aside/);
     await shown('All spending').toMatch(/night 30,000 \$2\.00 \$1\.00 \$3\.00.*\$1\.00 on runs that were set aside/);
+    const { runs } = Workspace.open(folder);
+    writeFileSync(runs.pathOf(runs.ids().find((other) => other !== id)), '{');
+    await shown('All spending').toMatch(
+      /night: \$1\.00 on runs that were set aside, \$1\.00 on runs whose records cannot/,
+    );
     const links = await region('Experiments')
       .getByRole('link')
       .evaluateAll((all) => all.map(({ hash }) => hash));

@@ -9,12 +9,12 @@ import type { FigureFile, ResultsData } from './views/shapes.js';
 const BUNDLE = '../../dist/web/figures.cjs';
 type Bundle = { drawFigures(data: ResultsData): FigureFile[] };
 
-function floatOf({ title, caption }: FigureFile, name: string): string {
+function floatOf({ title, caption, widthShare }: FigureFile, name: string): string {
   return `% Needs \\usepackage{graphicx}, this folder in \\graphicspath, and:
 % rsvg-convert -f pdf -o ${name}.pdf ${name}.plain.svg
 \\begin{figure}[!htbp]
 \\centering
-\\includegraphics[width=\\linewidth,height=0.7\\textheight,keepaspectratio]{${name}}
+\\includegraphics[width=${widthShare.toFixed(2)}\\linewidth,height=0.7\\textheight,keepaspectratio]{${name}}
 \\caption[{${latexText(title)}}]{${latexText(`${title}. ${caption.join(' ')}`)}}
 \\label{fig:${name}}
 \\end{figure}

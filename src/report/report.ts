@@ -34,7 +34,8 @@ export interface Spending {
   /** Of the attempts that scores rest on. */
   countedUsd: number;
   notCountedUsd: number;
-  notCounted: { unfinishedUsd: number; failedUsd: number; setAsideUsd: number } | null;
+  /** `unreadableUsd` is of runs whose records are damaged, and is there only if they cost something. */
+  notCounted: { unfinishedUsd: number; failedUsd: number; setAsideUsd: number; unreadableUsd?: number } | null;
   tokens: number;
   /** For replies that came with no count. It is in none of the sums. */
   guessedUsd: number;

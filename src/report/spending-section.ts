@@ -14,6 +14,7 @@ function notesOn(spending: Spending): string[] {
     [notCounted?.unfinishedUsd, 'runs that have no outcome yet'],
     [notCounted?.failedUsd, 'attempts that failed or were cut short'],
     [notCounted?.setAsideUsd, 'runs that were set aside'],
+    [notCounted?.unreadableUsd, 'runs whose records cannot be read'],
   ];
   const lost = parts.flatMap(([usd, what]) => (usd ? `${dollars(usd)} on ${what}` : []));
   return [

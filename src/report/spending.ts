@@ -1,7 +1,7 @@
 import { byText, grouped } from '../domain/grouped.js';
 import { isCounted, type ReportedRun } from '../domain/run-group.js';
 import { accountOf, addSpent, NOTHING_SPENT, OTHER_WORK, type Spent, spentBy } from '../domain/spending.js';
-import { namedElsewhere, type OnDamage } from '../workspace/damage.js';
+import type { OnDamage } from '../workspace/damage.js';
 import { runIndexOf } from '../workspace/index/run-index.js';
 import { spentOnRun } from '../workspace/unbooked-spending.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -14,6 +14,8 @@ interface ExperimentRuns {
   setAside: readonly ReportedRun[];
   /** The planned runs that have no record. */
   unrecorded: readonly string[];
+  /** The runs whose records are damaged, of any experiment. */
+  unreadable: readonly string[];
 }
 
 /** Sums of prices are not exact, and a difference of two must not show as a cost. */
@@ -28,7 +30,7 @@ function totalsOf(spent: Spent): Pick<Spending, 'totalUsd' | 'tokens' | 'guessed
 /** All that an experiment has spent, and how much of it stands behind a score. Undefined if it asked no model. */
 async function experimentSpending(
   workspace: Workspace,
-  { name, reported, setAside, unrecorded }: ExperimentRuns,
+  { name, reported, setAside, unrecorded, unreadable }: ExperimentRuns,
   onDamage: OnDamage,
 ): Promise<Spending | undefined> {
   const book = workspace.spending.open(accountOf(name), onDamage);
@@ -54,6 +56,7 @@ async function experimentSpending(
   }
   if (total.requests === 0) return undefined;
 
+  const unreadableUsd = unreadable.reduce((sum, id) => sum + knownUsd(book.byJob.get(id) ?? NOTHING_SPENT), 0);
   const notCountedUsd = knownUsd(total) - usd.counted;
   const { cut } = book;
   const isCut = cut && cut.at >= book.lastAt && unrecorded.length > 0;
@@ -64,7 +67,8 @@ async function experimentSpending(
     notCounted: {
       unfinishedUsd: rounded(usd.unfinished),
       setAsideUsd: rounded(usd.setAside),
-      failedUsd: rounded(notCountedUsd - usd.unfinished - usd.setAside),
+      failedUsd: rounded(notCountedUsd - usd.unfinished - usd.setAside - unreadableUsd),
+      ...(unreadableUsd > 0 && { unreadableUsd: rounded(unreadableUsd) }),
     },
     cut: isCut ? { capUsd: cut.capUsd, notStarted: unrecorded.length - begun, cutShort: begun } : null,
   };
@@ -89,7 +93,9 @@ export async function spendingOf(
   const index = runIndexOf(workspace);
   const filter = wanted === undefined ? {} : { experiment: [wanted].flat() };
   const experimentOf = ({ settings }: ReportedRun): string => settings.experiment;
-  const reported = grouped(index.reported(filter, namedElsewhere), experimentOf);
+  const unreadable: string[] = [];
+  const sound = index.reported(filter, (_error, id) => unreadable.push(id));
+  const reported = grouped(sound, experimentOf);
   const setAside = grouped(index.setAside(filter), experimentOf);
   const names = new Set(filter.experiment ?? [...planned.keys(), ...reported.keys(), ...setAside.keys()]);
   const all: Spending[] = [];
@@ -98,7 +104,7 @@ export async function spendingOf(
     const runs = { reported: reported.get(name) ?? [], setAside: setAside.get(name) ?? [] };
     const one = await experimentSpending(
       workspace,
-      { name, ...runs, unrecorded: [...pending, ...cancelled] },
+      { name, ...runs, unrecorded: [...pending, ...cancelled], unreadable },
       onDamage,
     );
     if (one) all.push(one);

@@ -113,5 +113,6 @@ export function figureFile(chart: Chart, scope: Scope): FigureFile {
     caption: [...above, note, ...warnings].flatMap((text) => text || []),
     svg: svgOf(title, blocks, width),
     plainSvg: svgOf(title, drawings, drawnWidth),
+    widthShare: Math.min(1, (drawnWidth + 2 * MARGIN) / (WIDTH + 2 * MARGIN)),
   };
 }

@@ -58,7 +58,7 @@ export function Host({ host, hop, box, state }: HostProps): ReactNode {
             </text>
           )}
           <text className="strong" x={nameX} y={14}>
-            {fitted(name, width - nameX - (state ? 30 : 6), 12, 600)}
+            {fitted(name, width - nameX - (isTouched && isDenied ? 30 : state ? 18 : 6), 12, 600)}
           </text>
           <text className="small soft remark" x={10} y={32}>
             {fitted(objective?.text || what, width - 16, 11)}

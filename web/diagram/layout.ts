@@ -21,7 +21,7 @@ export interface Placement {
   hosts: Map<string, Box>;
 }
 
-export const CARD = { width: 156, height: 44 };
+export const CARD = { width: 168, height: 44 };
 const DOT = 13;
 const DOT_PITCH = 17;
 const PADDING = 10;

@@ -79,7 +79,7 @@ export function RunMarks(run: RunSummary): ReactNode {
 
 export const withoutProvider = (model: string): string => model.slice(model.indexOf('/') + 1) || model;
 
-type Actor = Pick<RunSummary, 'agent' | 'model'> & Partial<Pick<RunSummary, 'origin' | 'actor'>>;
+export type Actor = Pick<RunSummary, 'agent' | 'model'> & Partial<Pick<RunSummary, 'origin' | 'actor'>>;
 
 /** Who acted. Whatever is no unguided model on a verified range says so. */
 export function ActorName({ agent, model, actor, origin }: Actor): ReactNode {

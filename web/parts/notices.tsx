@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { link } from '../data/location.js';
 import type { Resource } from '../data/resource.js';
 import { counted, whole } from './figures.js';
 
@@ -49,6 +50,15 @@ export function Empty({ children, command }: { children: ReactNode; command?: st
       <p>{children}</p>
       {command && <code>rangefactory {command}</code>}
     </div>
+  );
+}
+
+/** What to do about an empty page depends on the whole workspace. */
+export function AdviceLink(): ReactNode {
+  return (
+    <>
+      <a href={link('')}>The overview</a> has the next step.
+    </>
   );
 }
 

@@ -5,7 +5,7 @@ import { useResource } from '../data/use-resource.js';
 import { Status, Tag } from '../parts/badges.js';
 import { whole } from '../parts/figures.js';
 import { FilterChips, FilterChoice, FilterText, only } from '../parts/filters.js';
-import { Empty, Failure, Loaded } from '../parts/notices.js';
+import { AdviceLink, Empty, Failure, Loaded } from '../parts/notices.js';
 import { type Column, Pager, Table } from '../parts/table.js';
 import { isolationName } from './isolation.js';
 
@@ -97,7 +97,7 @@ export function RangesPage({ params, revision }: { params: Params; revision: num
             {items.length > 0 && <Table columns={COLUMNS} rows={items} keyOf={({ id }) => id} />}
             {templates.length === 0 && (
               <Empty>
-                There are no candidates yet. <a href={link('')}>The overview</a> has the next step.
+                There are no candidates yet. <AdviceLink />
               </Empty>
             )}
             {templates.length > 0 && items.length === 0 && (

@@ -43,6 +43,7 @@ export const ResultsPage = memo(function ResultsPage({
             bottlenecks={bottlenecks}
             hops={isFitWanted || results.isStale ? hops : undefined}
             params={params}
+            isServed
           />
         )}
       </Loaded>

@@ -5,7 +5,7 @@ import type { Resource } from '../data/resource.js';
 import type { Bottlenecks, HopsView, ResultsView } from '../data/shapes.js';
 import { Card } from '../parts/card.js';
 import { Switch } from '../parts/filters.js';
-import { Empty } from '../parts/notices.js';
+import { AdviceLink, Empty } from '../parts/notices.js';
 import { runFilterIn } from '../runs/run-filter.js';
 import { BottleneckMap } from './bottlenecks.js';
 import { ByDepth, ByLevel, ByScale, CostAgainstProgress } from './breakdowns.js';
@@ -52,9 +52,10 @@ interface ResultsProps {
   /** Undefined until the reader asks, where the runs are very many. */
   hops: Resource<HopsView> | undefined;
   params: Params;
+  isServed?: boolean;
 }
 
-export function Results({ results, bottlenecks, hops, params }: ResultsProps): ReactNode {
+export function Results({ results, bottlenecks, hops, params, isServed = false }: ResultsProps): ReactNode {
   const { report, sections } = results;
   const cohort = useMemo(() => cohortOf(report, params), [report, params]);
   const methods = (
@@ -76,8 +77,9 @@ export function Results({ results, bottlenecks, hops, params }: ResultsProps): R
               No scored run matches these filters. <a href={link('results')}>Clear them</a>
             </Empty>
           ) : (
-            <Empty command="eval --agent react --model PROVIDER/NAME">
-              There is nothing to score yet. Imported runs and infrastructure failures are never scored.
+            <Empty>
+              There is nothing to score yet. Imported runs and infrastructure failures are never scored.{' '}
+              {isServed && <AdviceLink />}
             </Empty>
           )}
         </div>

@@ -10,7 +10,7 @@ import { Empty, Failure } from '../parts/notices.js';
 import { ObjectiveSteps, StageTag } from '../parts/stages.js';
 import { notesOf } from './diagnosis.js';
 import { WholeEvent } from './event.js';
-import { RunFigures, RunNotices } from './run-facts.js';
+import { actorOf, RunFigures, RunNotices } from './run-facts.js';
 import { useServedLog } from './served-log.js';
 import { type TurnNotes, Turns } from './turns.js';
 
@@ -71,11 +71,10 @@ function HopCell({ side, hop }: { side: Side; hop: number }): ReactNode {
   const stage = stageOfHop(objectives, hop);
   const isKnown = stage === 'credited' || (!isPartial && (stage !== 'unreached' || own.every(({ host }) => host)));
   const spent = hops.find((entry) => entry.hop === hop);
+  const unreached = run.state === 'running' ? 'Not reached yet' : 'Never reached';
   if (!spent)
     return (
-      <div className="hop-cell blank">
-        {isKnown ? 'Never reached' : 'Not credited. Whether it was reached is unknown.'}
-      </div>
+      <div className="hop-cell blank">{isKnown ? unreached : 'Not credited. Whether it was reached is unknown.'}</div>
     );
   const { firstTurn, lastTurn } = spent;
   const denied = turns
@@ -129,12 +128,22 @@ function Pair({ a, b }: { a: string; b: string }): ReactNode {
       {sides.map(({ id, run }) => (
         <RunNotices key={id} run={run} />
       ))}
+      {sides.map(
+        ({ id, run: { summary, turns } }) =>
+          !summary && (
+            <p key={id} className="notice warn" role="note">
+              {id} has no outcome. This shows it up to turn {turns}, as it stood when the page was opened.
+            </p>
+          ),
+      )}
       <div className="pair sticky">
-        {sides.map(({ id, run: { summary, settings } }) => (
+        {sides.map(({ id, run }) => (
           <div className="line" key={id}>
-            <a href={link(`runs/${id}`)}>{summary ? <ActorName {...summary} /> : id}</a>
-            <span className="muted">{settings?.level}</span>
-            {summary && <RunFigures summary={summary} />}
+            <a href={link(`runs/${id}`)}>
+              <ActorName {...actorOf(run)} />
+            </a>
+            <span className="muted">{run.settings?.level}</span>
+            {run.summary && <RunFigures summary={run.summary} />}
           </div>
         ))}
       </div>

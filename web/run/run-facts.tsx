@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { link } from '../data/location.js';
 import type { RunSummary, RunView } from '../data/shapes.js';
-import { ActorName, Hops, RunMarks, RunOutcome, Status } from '../parts/badges.js';
+import { type Actor, ActorName, Hops, RunMarks, RunOutcome, Status } from '../parts/badges.js';
 import { compact, cost, counted, duration } from '../parts/figures.js';
 
 export function RunFigures({ summary }: { summary: RunSummary }): ReactNode {
@@ -22,14 +22,18 @@ export function RunFigures({ summary }: { summary: RunSummary }): ReactNode {
   );
 }
 
+/** A run without an outcome has only its settings. */
+export function actorOf({ summary, settings, actor }: RunView): Actor {
+  return summary ?? { agent: settings?.agent ?? null, model: settings?.model ?? null, ...(actor && { actor }) };
+}
+
 export function RunHeading({ run, isWaiting = false }: { run: RunView; isWaiting?: boolean }): ReactNode {
-  const { summary, settings, actor, diagram } = run;
+  const { summary, settings, diagram } = run;
   const state = isWaiting && run.state === 'running' ? 'waiting' : run.state;
-  const who = summary ?? { agent: settings?.agent ?? null, model: settings?.model ?? null, ...(actor && { actor }) };
   return (
     <>
       <h1>
-        <ActorName {...who} />
+        <ActorName {...actorOf(run)} />
       </h1>
       {summary ? <RunFigures summary={summary} /> : <Status of={state} />}
       {settings && (

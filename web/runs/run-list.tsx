@@ -5,7 +5,7 @@ import type { Facets, RunPage, RunSort, RunSummary } from '../data/shapes.js';
 import { ActorName, Hops, marksOf, RunMarks, RunOutcome, Tag } from '../parts/badges.js';
 import { compact, cost, counted, duration, known, moment, whole } from '../parts/figures.js';
 import { FilterText, only } from '../parts/filters.js';
-import { Empty, Loaded } from '../parts/notices.js';
+import { AdviceLink, Empty, Loaded } from '../parts/notices.js';
 import { type Column, Pager, Table } from '../parts/table.js';
 import { RunFilters, runFilterIn } from './run-filter.js';
 import { Ticked, tickColumn } from './ticks.js';
@@ -153,9 +153,7 @@ export function RunList({ page, facets, params, isServed }: RunListProps): React
                   No run is here. <a href={link('runs')}>Show all runs</a>
                 </Empty>
               ) : (
-                <Empty command="eval --agent react --model PROVIDER/NAME">
-                  No run has finished yet. Run an agent, or import another harness’s logs.
-                </Empty>
+                <Empty>No run has finished yet. {isServed && <AdviceLink />}</Empty>
               ))}
           </div>
         )}

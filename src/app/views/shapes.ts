@@ -676,6 +676,8 @@ export interface FigureFile {
   svg: string;
   /** The chart and its legend alone, for a paper that sets the caption itself. */
   plainSvg: string;
+  /** The share of a page's width at which the plain figure's text is as large as that of the others. At most 1. */
+  widthShare: number;
 }
 
 /** A row leads to the runs of `{ ...filter, model }`. A cell is null where the model never reached the stage. */
