@@ -38,18 +38,34 @@ const ownAddresses = {
     }),
 };
 
+/** Bundled CommonJS packages call `require` for Node's own modules. */
+const WITH_REQUIRE = {
+  js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
+};
+
+/** The libraries that most commands load, and the providers that would otherwise load a second zod. */
+const BUNDLED =
+  /^(zod|yaml|commander|log-update|string-width|wrap-ansi|csv-stringify|ai|@ai-sdk\/(anthropic|google|openai|openai-compatible))$/;
+const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
 /** Node loads each file by itself, and a command needs hundreds. The two share chunks, and so one copy of each class. */
-const bundleProgram = () =>
-  build({
+async function bundleProgram() {
+  const { outputFiles, metafile } = await build({
     ...FOR_NODE,
     entryPoints: { main: 'src/cli/main.ts', index: 'src/index.ts' },
     outdir: join(root, 'dist', 'bundle'),
     bundle: true,
     splitting: true,
-    packages: 'external',
+    external: Object.keys(dependencies).filter((name) => !BUNDLED.test(name)),
+    banner: WITH_REQUIRE,
     keepNames: true,
+    legalComments: 'none',
+    metafile: true,
     plugins: [ownAddresses],
   });
+  const text = licencesOf(Object.keys(metafile.inputs));
+  return { outputFiles: [...outputFiles, { path: join(root, 'dist', 'bundle', 'LICENCES.txt'), text }] };
+}
 
 async function compileSource() {
   const outputFiles = (await Promise.all([compileFiles(), bundleProgram()])).flatMap((built) => built.outputFiles);
@@ -66,7 +82,7 @@ async function bundleGuest() {
     ...FOR_NODE,
     entryPoints: ['src/sandbox/vm/guest/main.ts'],
     bundle: true,
-    banner: { js: "import { createRequire } from 'node:module';\nconst require = createRequire(import.meta.url);" },
+    banner: WITH_REQUIRE,
     legalComments: 'none',
     metafile: true,
   });
@@ -80,8 +96,11 @@ function licencesOf(inputs) {
   const notices = [...packages].sort().map((folder) => {
     const name = folder.split('node_modules/').at(-1);
     const file = readdirSync(join(root, folder)).find((entry) => /^licen[cs]e/i.test(entry));
-    if (!file) throw new Error(`${name} has no licence file, so it cannot be bundled`);
-    return `${name}\n\n${readFileSync(join(root, folder, file), 'utf8').replaceAll('*/', '* /')}`;
+    const read = (path) => readFileSync(join(root, folder, path), 'utf8');
+    if (file) return `${name}\n\n${read(file).replaceAll('*/', '* /')}`;
+    const { license, repository } = JSON.parse(read('package.json'));
+    if (!license) throw new Error(`${name} states no licence, so it cannot be bundled`);
+    return `${name}\n\nUnder the licence ${license}. Its source is at ${repository?.url ?? repository}\n`;
   });
   return `/*! This file includes:\n\n${notices.join('\n')}*/\n`;
 }

@@ -22,7 +22,9 @@ const MAX_FILES = 40;
 
 /** The bundler heads each module with its path. */
 const withSources = (file) =>
-  file.startsWith('dist/') ? [file, ...(readFileSync(file, 'utf8').match(/(?<=^\/\/ )src\/\S+$/gm) ?? [])] : file;
+  file.startsWith('dist/')
+    ? [file, ...(readFileSync(file, 'utf8').match(/(?<=^\/\/ )(?:src|node_modules)\/\S+$/gm) ?? [])]
+    : file;
 
 function filesLoadedBy(...args) {
   const bin = fileURLToPath(new URL('bin/rangefactory.js', ROOT));
