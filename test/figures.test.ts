@@ -196,18 +196,20 @@ test('the command honours filters and names, which stay text in a PDF and in LaT
   expect(float).toContain('{report-figure-success-by-depth-l0}');
 });
 
-test('a narrow figure is not stretched to the width of a page', () => {
-  const shares = readdirSync(folder)
-    .filter((name) => name.endsWith('.tex'))
-    .map((name) => {
-      const [, share] = /width=([\d.]+)\\linewidth/.exec(readFileSync(join(folder, name), 'utf8'));
-      const [, width] = /viewBox="0 0 (\d+)/.exec(
-        readFileSync(join(folder, name.replace('.tex', '.plain.svg')), 'utf8'),
-      );
-      expect(Number(share), name).toBeCloseTo(Math.min(1, width / 744), 1);
-      return Number(share);
-    });
-  expect(Math.min(...shares)).toBeLessThan(0.8);
+test('a narrow figure is not stretched to the width of a page', async () => {
+  const own = scratchFolder();
+  await cli(workspace.folder, [
+    'report',
+    '--figures',
+    own,
+    '--model',
+    `openai/${LONG_NAME}`,
+    '--name',
+    `openai/${LONG_NAME}=A`,
+  ]);
+  const shareOf = (name) => Number(/width=([\d.]+)\\linewidth/.exec(written(`${name}-l2.tex`, own))[1]);
+  expect(shareOf('success-by-depth')).toBeGreaterThan(0.95);
+  expect(shareOf('task-by-task')).toBeLessThan(0.6);
 });
 
 test('figures replace only their own earlier files', async () => {

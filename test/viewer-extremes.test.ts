@@ -43,22 +43,16 @@ const shownTurns = (page) => page.locator('.turn').evaluateAll((all) => all.map(
 const reportData = (profile, from = workspace) =>
   htmlReportData(from, { profile, seed: 1 }, { onDamage: expect.unreachable });
 
-test('each view of an empty workspace names the command that fills it', async () => {
+test('each view of an empty workspace leads to the overview, which names the first command', async () => {
   await using empty = await startView((await Workspace.create(scratchFolder())).folder);
   const { page } = await openPage(browser, empty.address, { allowed: /ERR_(CONNECTION|INCOMPLETE)/ });
-  for (const [tab, command] of Object.entries({
-    Runs: 'eval',
-    Results: 'eval',
-    Overview: 'env import',
-  })) {
+  for (const tab of ['Ranges', 'Runs', 'Results']) {
     await page.getByRole('navigation').getByRole('link', { name: tab }).click();
-    await page
-      .locator('main code', { hasText: `rangefactory ${command}` })
-      .first()
-      .waitFor();
+    await page.getByRole('heading', { name: tab }).waitFor();
+    await soon(() => page.locator('.empty').textContent()).toMatch(/The overview has the next step\.$/);
   }
-  await page.getByRole('navigation').getByRole('link', { name: 'Ranges' }).click();
-  await page.getByText('There are no candidates yet. The overview has the next step.').waitFor();
+  await page.getByRole('link', { name: 'The overview' }).click();
+  await page.locator('main code', { hasText: 'rangefactory env import' }).waitFor();
 });
 
 test('the list of runs is sorted and paged by the server', async () => {

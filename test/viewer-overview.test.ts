@@ -75,11 +75,6 @@ describe('the next step', () => {
     await advice().toEqual(['rangefactory atomize']);
     await textOf(page.locator('.funnel')).toContain('Environments 28 in the library Atoms 0 28 not yet tried');
     await shown('Library coverage').toMatch(/of 28 environments.*not atomized yet/);
-    for (const tab of ['Ranges', 'Runs', 'Results']) {
-      await page.getByRole('navigation').getByRole('link', { name: tab }).click();
-      await page.getByRole('heading', { name: tab }).waitFor();
-      await textOf(page.locator('.empty')).toMatch(/The overview has the next step\.$/);
-    }
     const { stdout } = await cli(folder, ['study', 'funnel']);
     expect(stdout).toMatch(/Atomization .* 28 +0 /);
     expect(stdout).not.toContain('0.0%');

@@ -256,7 +256,7 @@ test('a run under way is listed on the overview, and followed to its end', async
     await soon(() => currentTurn(page)).toBe(2);
     const [id] = /run-\w+/.exec(page.url());
     const { page: pair } = await open(`compare?a=${id}&b=${runs.steady}`);
-    await soon(() => pair.locator('.hop-cell.blank').allTextContents()).toEqual(['Not reached yet']);
+    await soon(() => pair.locator('.hop-cell.blank').allTextContents()).toEqual(['Not reached yet', 'Not reached yet']);
     expect(await pair.getByRole('note').textContent()).toContain(`${id} has no outcome. This shows it up to turn 2`);
     await pair.close();
     gates.get(3).open();
