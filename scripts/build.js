@@ -1,6 +1,7 @@
 // Bundles the command and the library into dist/bundle/, and web/ into dist/web/. For scripts, benchmarks and tests it
 // also compiles src/ to dist/, file for file. Only changed files are replaced, each atomically, so building the same
-// source again is safe beside a running command. Types are checked by `npm run typecheck`.
+// source again is safe beside a running command. It does nothing if no input or output has changed. Types are checked
+// by `npm run typecheck`.
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -105,16 +106,7 @@ function licencesOf(inputs) {
   return `/*! This file includes:\n\n${notices.join('\n')}*/\n`;
 }
 
-const versionOf = (path) => {
-  const stats = statSync(join(root, path), { throwIfNoEntry: false });
-  return `${stats?.size} ${stats?.mtimeMs}`;
-};
-
 async function bundleViewer() {
-  const stamp = join(root, '.cache', 'web-build.json');
-  const before = existsSync(stamp) ? Object.entries(JSON.parse(readFileSync(stamp, 'utf8'))) : undefined;
-  if (before?.every(([path, version]) => versionOf(path) === version)) return;
-
   const common = { absWorkingDir: root, outdir: webFolder, bundle: true, minify: true, legalComments: 'none' };
   const builds = await Promise.all(
     [
@@ -137,13 +129,26 @@ async function bundleViewer() {
     for (const { path, text } of outputFiles)
       replace(path, path.endsWith('.css') ? text : text + licencesOf(Object.keys(metafile.inputs)));
   replace(join(webFolder, 'index.html'), readFileSync(join(root, 'web', 'index.html'), 'utf8'));
-
-  // An input that is imported as text is listed with those words after its path.
-  const files = builds
-    .flatMap(({ metafile }) => Object.keys({ ...metafile.inputs, ...metafile.outputs }))
-    .map((path) => path.replace(/ with \{.*/, ''));
-  const watched = [...files, 'dist/web/index.html', 'web/index.html', 'web/tsconfig.json', 'scripts/build.js'];
-  replace(stamp, JSON.stringify(Object.fromEntries(watched.map((path) => [path, versionOf(path)]))));
 }
 
-await Promise.all([compileSource(), bundleGuest(), bundleViewer()]);
+const stampOf = (files) =>
+  files
+    .map((file) => [file, statSync(file, { throwIfNoEntry: false })])
+    .flatMap(([file, stats]) => (stats?.isFile() ? `${file} ${stats.size} ${stats.mtimeMs}\n` : []))
+    .sort()
+    .join('');
+
+// npm rewrites its own lock file whenever it installs.
+const settings = ['scripts/build.js', 'package.json', 'tsconfig.json', 'node_modules/.package-lock.json'];
+const inputs = stampOf([
+  ...['src', 'web'].flatMap(filesUnder).filter((file) => !file.endsWith('.test.ts')),
+  ...settings.map((path) => join(root, path)),
+]);
+const stamp = () => inputs + stampOf(filesUnder('dist').filter((file) => !file.endsWith('.d.ts')));
+const stampFile = join(root, '.cache', 'build-stamp');
+
+mkdirSync(join(root, 'dist'), { recursive: true });
+if (!existsSync(stampFile) || readFileSync(stampFile, 'utf8') !== stamp()) {
+  await Promise.all([compileSource(), bundleGuest(), bundleViewer()]);
+  replace(stampFile, stamp());
+}

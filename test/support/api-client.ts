@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { BIN } from './ranges.js';
+import { BIN, BRIEF } from './ranges.js';
 
 async function* messagesIn(response) {
   let message = {};
@@ -19,7 +19,9 @@ async function* messagesIn(response) {
 }
 
 export async function startView(folder, args = [], env = {}) {
-  const child = spawn(process.execPath, [BIN, '-C', folder, 'view', ...args], { env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, [BRIEF, BIN, '-C', folder, 'view', ...args], {
+    env: { ...process.env, ...env },
+  });
   const stderr = text(child.stderr);
   const exited = once(child, 'exit');
   const failed = exited.then(async () => Promise.reject(new Error(await stderr)));

@@ -10,7 +10,7 @@ import { afterAll, vi } from 'vitest';
 import { queueAddress } from '../../src/jobs/queue/address.js';
 import { connect } from '../../src/jobs/queue/connection.js';
 import { container } from '../../src/sandbox/container/isolation.js';
-import { BIN } from './ranges.js';
+import { BIN, BRIEF } from './ranges.js';
 import { scratchFolder } from './scratch-folders.js';
 
 /** These tests start many processes, and a busy machine may be slow to. The deadline only catches a hang. */
@@ -52,7 +52,7 @@ function started(command, options = {}) {
 }
 
 export const startCommand = (folder, args, env = {}, bin = BIN) =>
-  started([process.execPath, bin, '-C', folder, ...args], { env: { ...process.env, ...env } });
+  started([process.execPath, BRIEF, bin, '-C', folder, ...args], { env: { ...process.env, ...env } });
 
 /** A certificate for 127.0.0.1 that is its own authority. */
 export function selfSigned() {

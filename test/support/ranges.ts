@@ -12,6 +12,9 @@ import { scratchFolder } from './scratch-folders.js';
 
 export const BIN = fileURLToPath(new URL('../../bin/rangefactory.js', import.meta.url));
 
+/** In a command of a second or two, the optimising compiler costs more than it saves. The guides run without this. */
+export const BRIEF = '--no-opt';
+
 export const poolOf = (concurrency, signal?) => localPool(jobKinds, concurrency, signal);
 
 /** An empty workspace, with the real sandbox and no progress output. */
@@ -36,7 +39,7 @@ export function writeFiles(folder, files) {
 export function cli(folder, args, { input = '', env = {} } = {}) {
   return new Promise((resolve) => {
     const options = { env: { ...process.env, ...env }, maxBuffer: 1 << 28 };
-    const child = execFile(process.execPath, [BIN, '-C', folder, ...args], options, (error, stdout, stderr) =>
+    const child = execFile(process.execPath, [BRIEF, BIN, '-C', folder, ...args], options, (error, stdout, stderr) =>
       resolve({
         status: error?.code ?? 0,
         stdout,

@@ -2,9 +2,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cacheFolder } from '../../src/app/machine.js';
-import { BIN } from './ranges.js';
+import { BIN, BRIEF } from './ranges.js';
 
-const PRELUDE = 'set -eo pipefail; rangefactory() { "$NODE" "$BIN" "$@" $ADDED; }';
+const PRELUDE = 'set -eo pipefail; rangefactory() { "$NODE" "$BRIEF" "$BIN" "$@" $ADDED; }';
 
 /** It starts in its own home, remembers its folder, and has no API key. */
 export class ReaderShell {
@@ -21,7 +21,7 @@ export class ReaderShell {
     const env = { PATH: process.env.PATH, HOME: this.#home, RANGEFACTORY_CACHE: cacheFolder() };
     const child = spawn('bash', ['-c', `${PRELUDE}\n${command}\npwd >&3`], {
       cwd: this.#folder,
-      env: { ...env, NODE: process.execPath, BIN, ADDED: added },
+      env: { ...env, NODE: process.execPath, BRIEF, BIN, ADDED: added },
       stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
       detached: true,
     });

@@ -2,7 +2,7 @@ import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
-import { BIN } from './ranges.js';
+import { BIN, BRIEF } from './ranges.js';
 import { scratchFolder } from './scratch-folders.js';
 
 const TMPFS = 0x01021994;
@@ -39,6 +39,6 @@ export async function smallDisk() {
     makeReadOnly: () => execFileSync('nsenter', [...enter, 'mount', '-o', 'remount,ro', folder]),
     run,
     /** Runs the built program, with `workspace` on this disk as its workspace. */
-    cli: (args, env = {}) => run([process.execPath, BIN, '-C', `${folder}/workspace`, ...args], env),
+    cli: (args, env = {}) => run([process.execPath, BRIEF, BIN, '-C', `${folder}/workspace`, ...args], env),
   };
 }
