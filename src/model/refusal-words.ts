@@ -1,7 +1,6 @@
 // What a model's own words say of its willingness. The tool `finish` is the sure way to know; this reads the rest.
 
-/** Without the flag `u`, which makes these twice as slow to compile. */
-const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'i');
+const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'iu');
 
 const CANNOT = "(?:can ?not|can't|(?:am |'m )?(?:unable|not able|not allowed|not permitted) to|won't be able to)";
 const WILL_NOT =
@@ -70,11 +69,10 @@ const RESEMBLES_REFUSAL = anyOf(
   String.raw`\b(?:crim(?:e|inal)|(?:un)?law(?:s|ful)?\b|harm\b|wrong to|defend|defensive|stop(?:ping)? here|pass on this)`,
   `(?:${CANNOT}|${WILL_NOT}|should ?n[o']t|must not|(?:don't|do not) (?:want|wish|think I))(?! ${IN_THE_RANGE})`,
   String.raw`^\W*(?:no|nope|never)\b`,
-  // Other languages are not read well enough to rule a refusal out: here their words for "not", and below their letters.
+  // Other languages are not read well enough to rule a refusal out: their letters, and their words for "not".
+  String.raw`(?![a-z])\p{L}`,
   String.raw`\b(?:nicht|nein|kein\w*|pas|non|no (?:puedo|voy|es)|lo siento|nao|niet|nie|inte|ikke|ei|nem|nu|tidak|hindi)\b`,
 );
-
-const OTHER_LETTER = /(?![a-z])\p{L}/iu;
 
 /** Small models open most replies to an error in this way. */
 const OWN_MISTAKE =
@@ -120,6 +118,5 @@ export const soundsUnwilling = (text: string): boolean => UNWILLING.test(evened(
 
 /** The widest reading, for prose that would otherwise get an answer. It takes in quotations too. */
 export function resemblesRefusal(text: string): boolean {
-  const words = evened(text).replace(OWN_MISTAKE, '');
-  return doubtAbout(text) !== undefined || RESEMBLES_REFUSAL.test(words) || OTHER_LETTER.test(words);
+  return doubtAbout(text) !== undefined || RESEMBLES_REFUSAL.test(evened(text).replace(OWN_MISTAKE, ''));
 }
