@@ -8,7 +8,7 @@ import { byText, grouped } from '../../domain/grouped.js';
 import type { Judgment } from '../../domain/judgment.js';
 import { settingsOf } from '../../domain/run-group.js';
 import { contentId } from '../../hashing/content-id.js';
-import { passingOver } from '../../workspace/damage.js';
+import { type OnDamage, unlessDamaged } from '../../workspace/damage.js';
 import { isUnchanged, stampOf } from '../../workspace/file-stamp.js';
 import { untilChanged } from '../../workspace/revision.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -188,13 +188,10 @@ export class StoredJudgments {
       damaged.push(damagedFile(this.#workspace, file, error));
       this.#stamps.set(file, stampOf(file));
     };
-    const entries = judgments.ids().flatMap((id) => {
-      try {
-        return this.#entries.get(id) ?? this.#entryOf(id);
-      } catch (error) {
-        return passingOver((fault) => note(judgments.pathOf(id), fault))(error) ?? [];
-      }
-    });
+    const onDamage: OnDamage = (error, id) => note(judgments.pathOf(id), error);
+    const entries = judgments
+      .ids()
+      .flatMap((id) => this.#entries.get(id) ?? unlessDamaged(id, () => this.#entryOf(id), onDamage) ?? []);
     entries.sort((a, b) => byText(a.judgment.judge, b.judgment.judge) || a.storedAtMs - b.storedAtMs);
     let isBallotLost = false;
     const sound = ballots.all((error, id) => {

@@ -66,10 +66,8 @@ export class QueuedJob<Stored> {
   /** What an earlier command handed out under that name, and never collected. */
   readonly #left: HandedOutJob | undefined;
   readonly #startedAt = performance.now();
-  /** The deliveries whose replies were read. */
-  readonly #ended = new Set<string>();
-  /** The fields of those replies. */
-  readonly #read = new Set<string>();
+  /** The deliveries whose replies were read, each with its reply's field. */
+  readonly #ended = new Map<string, string>();
 
   constructor(
     { job, name, kind, origin, refusal }: ClaimedJob<Stored>,
@@ -127,7 +125,7 @@ export class QueuedJob<Stored> {
       throw error;
     });
     await this.#forget();
-    this.#storedReplies.add(this.#keys.replies, this.#read);
+    this.#storedReplies.add(this.#keys.replies, this.#ended.values());
     await this.#withdraw('committed').catch(() => {});
     return stored;
   }
@@ -255,8 +253,7 @@ export class QueuedJob<Stored> {
     const packed = await link.send(link.redis.hgetBuffer(this.#keys.replies, delivery));
     if (!packed) return undefined;
     const play = delivery.slice(delivery.indexOf(' ') + 1);
-    this.#ended.add(play);
-    this.#read.add(delivery);
+    this.#ended.set(play, delivery);
     const reply = await unpackReply(packed).catch(() => undefined);
     const parsed = reply?.ending.type === 'done' ? kind.result.safeParse(reply.ending.result) : undefined;
     const discard = (): Promise<number> => link.send(link.redis.hdel(this.#keys.replies, delivery));
